@@ -1,0 +1,28 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+ROOT = Path(__file__).parents[1]
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Other people's listings, tables and models, which the project does not carry."""
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("the third-party files in ../shared are not here")
+    return folder
+
+
+def pytest_runtest_setup(item):
+    needs_octave = "octave" in item.fixturenames or item.get_closest_marker("needs_octave")
+    if needs_octave and not os.environ.get("CI") and not shutil.which("octave"):
+        pytest.skip("GNU Octave is not installed")
