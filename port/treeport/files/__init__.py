@@ -1,0 +1,1 @@
+"""Users' tables and saved models, in and out."""
