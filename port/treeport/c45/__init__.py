@@ -1,0 +1,7 @@
+"""Quinlan's C4.5 on a matrix of doubles: categories are codes from 0, and NaN is missing."""
+
+from treeport.c45.growing import grow
+from treeport.c45.pruning import collapse, prune
+from treeport.c45.tree import EQUAL_WITHIN, Tree
+
+__all__ = ["EQUAL_WITHIN", "Tree", "collapse", "grow", "prune"]

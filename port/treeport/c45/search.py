@@ -1,0 +1,250 @@
+"""The search for a node's best test, over columns that were sorted once.
+
+A node is a slice of `entries`, which has a line for each feature. An entry packs the rank of
+a value among its column's distinct values above the number of its row, so each line is sorted
+by value as plain integers, with the missing last.
+"""
+
+import math
+
+import numpy as np
+from numba import boolean, float64, int64
+
+from treeport.c45.tree import EQUAL_WITHIN
+from treeport.compiled import kernel, reads, writes
+
+ROW_BITS = 32
+_ROW_MASK = 2**ROW_BITS - 1
+_MISSING_RANK = 2**31 - 1
+_LARGEST_MIN_SIDE = 25.0
+_AVERAGE_GAIN_SLACK = 1e-3
+
+
+def presort(X: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
+    """The root's entries, and each column's distinct known values, which the ranks index."""
+    entries = np.empty(X.shape[::-1], np.int64)
+    distinct_values = []
+    for line, column in zip(entries, X.T, strict=True):
+        values, ranks = np.unique(column, return_inverse=True)
+        ranks[np.isnan(column)] = _MISSING_RANK
+        line[:] = np.sort(ranks << ROW_BITS | np.arange(len(X)))
+        distinct_values.append(values[~np.isnan(values)])
+    return entries, distinct_values
+
+
+@kernel(int64)
+def xlogx_table(largest: int) -> np.ndarray:
+    """w log2 w for whole numbers. Most counts are whole, and a look-up beats a logarithm."""
+    table = np.zeros(largest + 1)
+    for weight in range(1, largest + 1):
+        table[weight] = weight * math.log2(weight)
+    return table
+
+
+@kernel()
+def _xlogx(weight: float, table: np.ndarray) -> float:
+    if weight <= 0:  # Subtraction can leave a weight just below 0.
+        return 0.0
+    if weight < len(table) and weight == np.uint64(weight):
+        return table[np.uint64(weight)]
+    return weight * math.log2(weight)
+
+
+@kernel()
+def _numeric_test(
+    line: np.ndarray,
+    labels: np.ndarray,
+    weight_of: np.ndarray,
+    known_counts: np.ndarray,
+    node_weight: float,
+    min_side: float,
+    table: np.ndarray,
+    scratch: np.ndarray,
+) -> tuple[float, float, int]:
+    """The best cut's gain (-inf if unusable), its sides' w log w, and the entry after it."""
+    left_counts, class_terms = scratch[0], scratch[1]
+    known = known_counts.sum()
+    terms = 0.0  # The sum of w log w over both sides' class counts, kept up row by row.
+    for label, count in enumerate(known_counts):
+        left_counts[label] = 0.0
+        class_terms[label] = _xlogx(count, table)
+        terms += class_terms[label]
+    information = _xlogx(known, table) - terms
+
+    left, cut_count = 0.0, 0
+    to_beat, best_saving, best_sides, best_at = EQUAL_WITHIN * node_weight, 0.0, 0.0, 0
+    for at in range(1, len(line)):
+        row = np.uint64(line[at - 1] & _ROW_MASK)
+        label, weight = np.uint64(labels[row]), weight_of[row]
+        left += weight
+        if known - left < min_side - EQUAL_WITHIN:
+            break
+        count = left_counts[label] + weight
+        left_counts[label] = count
+        term = _xlogx(count, table) + _xlogx(known_counts[label] - count, table)
+        terms += term - class_terms[label]
+        class_terms[label] = term
+        if left < min_side - EQUAL_WITHIN or line[at - 1] >> ROW_BITS == line[at] >> ROW_BITS:
+            continue
+        cut_count += 1
+        sides = _xlogx(left, table) + _xlogx(known - left, table)
+        saving = information - (sides - terms)
+        if saving > to_beat:
+            to_beat = saving + EQUAL_WITHIN * node_weight
+            best_saving, best_sides, best_at = saving, sides, at
+    gain = (best_saving - math.log2(cut_count)) / node_weight if best_at else 0.0
+    return (gain if gain > EQUAL_WITHIN else -np.inf), best_sides, best_at
+
+
+@kernel()
+def _categorical_test(
+    line: np.ndarray,
+    labels: np.ndarray,
+    weight_of: np.ndarray,
+    known_counts: np.ndarray,
+    node_weight: float,
+    min_leaf: float,
+    table: np.ndarray,
+    scratch: np.ndarray,
+) -> tuple[float, float, int]:
+    """As `_numeric_test`. It visits only the categories and classes that the node holds."""
+    counts = scratch[0]
+    saving = _xlogx(known_counts.sum(), table)
+    for label, count in enumerate(known_counts):
+        counts[label] = 0.0
+        saving -= _xlogx(count, table)
+
+    branches, full_branches, start = 0.0, 0, 0
+    while start < len(line):
+        end, weight = start, 0.0
+        while end < len(line) and line[end] >> ROW_BITS == line[start] >> ROW_BITS:
+            row = line[end] & _ROW_MASK
+            counts[labels[row]] += weight_of[row]
+            weight += weight_of[row]
+            end += 1
+        for at in range(start, end):
+            label = labels[line[at] & _ROW_MASK]
+            saving += _xlogx(counts[label], table)
+            counts[label] = 0.0
+        branches += _xlogx(weight, table)
+        full_branches += weight >= min_leaf - EQUAL_WITHIN
+        start = end
+    return ((saving - branches) / node_weight if full_branches >= 2 else -np.inf), branches, 0
+
+
+@kernel()
+def _winner(gains: np.ndarray, ratios: np.ndarray, is_averaged: np.ndarray) -> int:
+    total, count = 0.0, 0
+    for feature, gain in enumerate(gains):
+        if gain > -np.inf and is_averaged[feature]:
+            total += gain
+            count += 1
+    winner, best_ratio = -1, 0.0
+    for feature, ratio in enumerate(ratios):
+        is_candidate = count > 0 and gains[feature] >= total / count - _AVERAGE_GAIN_SLACK
+        if is_candidate and ratio > best_ratio + EQUAL_WITHIN:
+            winner, best_ratio = feature, ratio
+    return winner
+
+
+@kernel(
+    reads(int64, 2), int64, reads(int64), reads(float64), reads(float64), reads(int64),
+    reads(boolean), reads(boolean), float64, int64, reads(float64), writes(float64),
+)  # fmt: skip
+def best_test(
+    entries: np.ndarray,
+    start: int,
+    rows: np.ndarray,
+    weights: np.ndarray,
+    class_counts: np.ndarray,
+    labels: np.ndarray,
+    is_numeric: np.ndarray,
+    is_averaged: np.ndarray,
+    min_leaf: float,
+    declared_classes: int,
+    table: np.ndarray,
+    weight_of: np.ndarray,
+) -> tuple[int, int, int]:
+    """The winning feature, or -1, and for a numeric one the ranks on both sides of its cut.
+
+    `weight_of` is scratch space with a place for every training row.
+    """
+    for at, row in enumerate(rows):
+        weight_of[row] = weights[at]
+    node_weight = class_counts.sum()
+    gains, ratios = np.empty(len(entries)), np.zeros(len(entries))
+    cuts = np.empty(len(entries), np.int64)
+    known_counts, scratch = np.empty(len(class_counts)), np.empty((2, len(class_counts)))
+
+    for feature in range(len(entries)):
+        for label, count in enumerate(class_counts):
+            known_counts[label] = count
+        end = start + len(rows)
+        while end > start and entries[feature, end - 1] >> ROW_BITS == _MISSING_RANK:
+            end -= 1
+            row = entries[feature, end] & _ROW_MASK
+            known_counts[labels[row]] -= weight_of[row]
+        line, known = entries[feature, start:end], known_counts.sum()
+        if is_numeric[feature]:
+            min_side = max(min(0.1 * known / declared_classes, _LARGEST_MIN_SIDE), min_leaf)
+            gain, branches, cut = _numeric_test(
+                line, labels, weight_of, known_counts, node_weight, min_side, table, scratch
+            )
+        else:
+            gain, branches, cut = _categorical_test(
+                line, labels, weight_of, known_counts, node_weight, min_leaf, table, scratch
+            )
+        split = _xlogx(node_weight, table) - branches - _xlogx(node_weight - known, table)
+        gains[feature], cuts[feature] = gain, start + cut
+        if split > EQUAL_WITHIN:
+            ratios[feature] = gain * node_weight / split
+
+    winner = _winner(gains, ratios, is_averaged)
+    if winner < 0 or not is_numeric[winner]:
+        return winner, 0, 0
+    cut = cuts[winner]
+    return winner, entries[winner, cut - 1] >> ROW_BITS, entries[winner, cut] >> ROW_BITS
+
+
+@kernel(writes(int64, 2), int64, reads(int64), reads(int64), writes(int64))
+def regroup(
+    entries: np.ndarray, start: int, rows: np.ndarray, bounds: np.ndarray, group_of: np.ndarray
+) -> None:
+    """Group a node's entries in place as `divide` grouped its rows; each group stays sorted.
+
+    `group_of` is scratch space with a place for every training row.
+    """
+    for group in range(len(bounds) - 1):
+        for at in range(bounds[group], bounds[group + 1]):
+            group_of[rows[at]] = group
+    grouped = np.empty(len(rows), np.int64)
+    for feature in range(len(entries)):
+        line, free = entries[feature, start : start + len(rows)], bounds.copy()
+        for entry in line:
+            group = np.uint64(group_of[np.uint64(entry & _ROW_MASK)])
+            grouped[np.uint64(free[group])] = entry
+            free[group] += 1
+        for at, entry in enumerate(grouped):
+            line[at] = entry
+
+
+@kernel(writes(int64, 2), int64, reads(int64), int64)
+def branch_entries(
+    entries: np.ndarray, start: int, bounds: np.ndarray, branch: int
+) -> tuple[np.ndarray, int]:
+    """One branch's entries and their start after `regroup`, with the missing rows merged in."""
+    if bounds[-2] == bounds[-1]:
+        return entries, start + bounds[branch]
+    known_end, missing_end = start + bounds[branch + 1], start + bounds[-1]
+    size = bounds[branch + 1] - bounds[branch] + bounds[-1] - bounds[-2]
+    merged = np.empty((len(entries), size), np.int64)
+    for feature, line in enumerate(entries):
+        known, missing = start + bounds[branch], start + bounds[-2]
+        for at in range(size):
+            if missing == missing_end or (known < known_end and line[known] < line[missing]):
+                merged[feature, at] = line[known]
+                known += 1
+            else:
+                merged[feature, at] = line[missing]
+                missing += 1
+    return merged, 0
