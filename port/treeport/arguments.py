@@ -1,0 +1,53 @@
+"""Turn what callers pass into arrays and counts, or say why that cannot be done."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from treeport.errors import InputError
+
+Floats = NDArray[np.float64]
+
+
+def as_doubles(value: ArrayLike, name: str) -> Floats:
+    """`value` as an array of doubles, without a copy if it already is one."""
+    try:
+        array = np.asarray(value)
+        if array.dtype.kind in "biufO":
+            return np.require(array, np.float64, "A")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be a rectangular array of real numbers: {error}") from None
+    raise InputError(f"{name} must hold real numbers, not {array.dtype.name} values")
+
+
+def flatten_vector(array: NDArray[Any], name: str) -> NDArray[Any]:
+    """A row, a column or a 1-D array, as a 1-D array."""
+    if array.size and sum(length != 1 for length in array.shape) > 1:
+        raise InputError(f"{name} must be a vector, not {describe_shape(array)}")
+    return array.ravel()
+
+
+def as_vector(value: ArrayLike, name: str) -> Floats:
+    return flatten_vector(as_doubles(value, name), name)
+
+
+def as_count(value: Any, name: str, least: int) -> int:
+    """A whole number; MATLAB's are doubles, so 3.0 and a 1×1 array count too."""
+    if isinstance(value, np.ndarray) and value.size == 1:
+        value = value.item()
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    if not (is_number and least <= value < np.inf and value == int(value)):
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    return int(value)
+
+
+def require_all(valid: NDArray[np.bool_], values: Floats, name: str, rule: str) -> None:
+    if not valid.all():
+        first = int(np.argmin(valid))
+        raise InputError(f"{name} must be {rule}, but element {first + 1} is {values[first]}")
+
+
+def describe_shape(array: NDArray[Any]) -> str:
+    return "×".join(map(str, array.shape)) or "a scalar"
