@@ -1,0 +1,1 @@
+"""The boosting toolbox around `do_learn_nu`. Samples are columns."""

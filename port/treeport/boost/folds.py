@@ -1,0 +1,78 @@
+"""The toolbox's cross-validation: random folds of a D×N table."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from treeport.arguments import Floats, as_count, as_doubles, as_vector, describe_shape
+from treeport.boost.nodes import is_empty
+from treeport.boost.samples import read_samples
+from treeport.errors import InputError
+
+Folds = dict[str, Any]
+
+MOST_FOLDS = 1_000_000
+_MATLAB_DEFAULT_SEED = 5489
+
+
+def crossvalidation(folds: int) -> Folds:
+    """An empty split into `folds` folds, for `Initialize` to fill."""
+    count = as_count(folds, "folds", 2)
+    if count > MOST_FOLDS:
+        raise InputError(f"{count:,} folds are past the limit of {MOST_FOLDS:,}")
+    return {"folds": count, "data": [], "labels": []}
+
+
+def Initialize(cv: Folds, Data: ArrayLike, Labels: ArrayLike, *, seed: int | None = None) -> Folds:
+    """Deal the columns of `Data` into folds, and return the filled split.
+
+    The first samples go to one fold each and the rest at random, so folds differ in size.
+    `seed` gives the draws of MATLAB's `rng(seed)`.
+    """
+    count = crossvalidation(_fold_count(cv))["folds"]
+    data, labels = read_samples(Data, Labels, "Data", "Labels")
+    if seed is not None:
+        seed = as_count(seed, "seed", 0) or _MATLAB_DEFAULT_SEED
+    draws = np.random.RandomState(seed).random_sample(len(labels))
+    # Rounding can lift a draw just under 1 past the last fold.
+    fold_of = np.minimum(np.floor(draws * (count - 2.0**-52) + 1), count).astype(np.int64) - 1
+    fold_of[:count] = np.arange(min(count, len(labels)))
+    by_fold = np.argsort(fold_of, kind="stable")
+    ends = np.cumsum(np.bincount(fold_of, minlength=count))
+    members = [rows[::-1] for rows in np.split(by_fold, ends[:-1])]  # Each went to the front.
+    return {
+        "folds": count,
+        "data": [data[:, rows] for rows in members],
+        "labels": [labels[rows] for rows in members],
+    }
+
+
+def GetFold(cv: Folds, n: int) -> tuple[Floats, Floats]:
+    """The data and labels of fold `n`, counted from 1."""
+    count, number = _fold_count(cv), as_count(n, "n", 1)
+    if number > count:
+        raise InputError(f"n must be a fold from 1 to {count}, not {number}")
+    if not cv.get("data"):
+        raise InputError("cv is empty; fill it first: cv = Initialize(cv, Data, Labels)")
+    return cv["data"][number - 1].copy(), cv["labels"][number - 1].copy()
+
+
+def CatFold(cv: Folds, Data: ArrayLike, Labels: ArrayLike, n: int) -> tuple[Floats, Floats]:
+    """`Data` and `Labels`, which may be empty, with fold `n` appended."""
+    fold_data, fold_labels = GetFold(cv, n)
+    if is_empty(Data) and is_empty(Labels):
+        return fold_data, fold_labels
+    data, labels = as_doubles(Data, "Data"), as_vector(Labels, "Labels")
+    if data.shape != (len(fold_data), len(labels)):
+        raise InputError(
+            f"Data must be {len(fold_data)}×{len(labels)}, the folds' features by the labels "
+            f"given, but is {describe_shape(data)}"
+        )
+    return np.hstack([data, fold_data]), np.concatenate([labels, fold_labels])
+
+
+def _fold_count(cv: Folds) -> int:
+    if not isinstance(cv, dict) or "folds" not in cv:
+        raise InputError(f"cv must come from crossvalidation(folds), not be {cv!r:.60}")
+    return cv["folds"]

@@ -1,0 +1,115 @@
+"""A list of learners as flat arrays, and the kernel that scores samples with them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numba import float64, int64
+
+from treeport.arguments import Floats
+from treeport.boost.nodes import Condition, Node, conditions, lineage
+from treeport.boost.threads import in_parallel
+from treeport.compiled import kernel, reads, writes
+
+_TILE = 256  # samples scored together, so that their features stay in the cache
+
+
+class Packed:
+    """Learners' conditions, with a snapshot that tells whether the learners were edited since."""
+
+    def __init__(self, learners: Sequence[Node] = (), earlier: "Packed | None" = None) -> None:
+        """`learners` continue those of `earlier`."""
+        self._snapshot: list[Node] = [*(earlier._snapshot if earlier else [])]
+        added: list[Condition] = []
+        counts = []
+        for learner in learners:
+            own = conditions(learner)
+            added += own
+            counts.append(len(own))
+            self._snapshot.append(_snapshot(learner))
+        self._table: Floats = np.array(added, dtype=float).reshape(-1, 3)
+        self._counts = np.array(counts, dtype=np.int64)
+        if earlier:
+            self._table = np.concatenate([earlier._table, self._table])
+            self._counts = np.concatenate([earlier._counts, self._counts])
+
+        dims, thresholds, sides = self._table.T
+        self.highest_dim = int(dims.max(initial=0))
+        features, self._slots = np.unique(np.minimum(dims, 2.0**62), return_inverse=True)
+        self._features = features.astype(np.int64) - 1
+        self._sides = sides.copy()
+        self._limits = sides * thresholds  # x < t is -x > -t, so one comparison serves both
+        self._inclusive_limits = np.where(
+            sides < 0, np.nextafter(self._limits, -np.inf), self._limits
+        )
+
+    def updated(self, learners: list[Node]) -> "Packed":
+        """The packing of `learners`, reusing this one if they are its own or continue them."""
+        known = len(self._snapshot)
+        try:
+            continues = learners[:known] == self._snapshot
+        except (ValueError, RecursionError):  # Fields that are arrays, or a very deep tree.
+            continues = False
+        if not continues:
+            return Packed(learners)
+        return self if len(learners) == known else Packed(learners[known:], self)
+
+    def scores(self, weights: Floats, data: Floats, inclusive: bool) -> Floats:
+        scores = np.zeros(data.shape[1])
+        limits = self._inclusive_limits if inclusive else self._limits
+
+        def score_some(start: int, stop: int) -> None:
+            _add_scores(
+                *(self._features, self._counts, self._slots, self._sides, limits),
+                *(weights, data[:, start:stop], scores[start:stop]),
+            )
+
+        in_parallel(score_some, len(scores), len(scores) * len(limits) // 4)
+        return scores
+
+
+def _snapshot(learner: Node) -> Node:
+    """A copy that no edit reaches. An array can change in place, so it is made to equal nothing."""
+    copy: Any = None
+    for node in reversed(list(lineage(learner))):
+        fields = {
+            field: object() if isinstance(value, np.ndarray | list) else value
+            for field, value in node.items()
+        }
+        copy = fields if copy is None else {**fields, "parent": copy}
+    return copy
+
+
+@kernel(
+    *(reads(int64), reads(int64), reads(int64), reads(float64), reads(float64)),
+    *(reads(float64), reads(float64, 2, "A"), writes(float64)),
+)
+def _add_scores(
+    features: Any,
+    counts: Any,
+    slots: Any,
+    sides: Any,
+    limits: Any,
+    weights: Any,
+    data: Any,
+    scores: Any,
+) -> None:
+    width = min(_TILE, len(scores))
+    tile, terms = np.empty((len(features), width)), np.empty(width)
+    for start in range(0, len(scores), _TILE):
+        size = min(_TILE, len(scores) - start)
+        for slot in range(len(features)):
+            for i in range(size):
+                tile[slot, i] = data[features[slot], start + i]
+        totals = scores[start : start + size]
+        first = 0
+        for learner in range(len(counts)):
+            for i in range(size):
+                terms[i] = weights[learner]
+            for condition in range(first, first + counts[learner]):
+                slot, side, limit = slots[condition], sides[condition], limits[condition]
+                for i in range(size):
+                    terms[i] *= side * tile[slot, i] > limit
+            for i in range(size):
+                totals[i] = totals[i] + terms[i]
+            first += counts[learner]
