@@ -14,6 +14,11 @@ __all__, __getattr__, __dir__ = lazy_exports(
         "boost.folds": ["CatFold", "GetFold", "Initialize", "crossvalidation"],
         "estimators": ["BoostClassifier", "C45Classifier", "ID3Classifier"],
         "files.committee_text": ["TranslateToC"],
+        "files.branch_values": ["add_branch_values"],
         "files.models": ["load_models", "save_model"],
+        "views.charts": ["plot_errors", "plot_features"],
+        "views.committees": ["committee_text"],
+        "views.tree_picture": ["plot_tree"],
+        "views.tree_text": ["tree_dot", "tree_text"],
     },
 )

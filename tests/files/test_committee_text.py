@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import treeport as tp
 from treeport.boost.nodes import node_from_conditions
-from treeport.files.committee_text import parse_committee_text
+from treeport.files.committee_text import parse_committee
 
 LEARNERS = [node_from_conditions(row, 2) for row in ([2, 3e-7, -1], [2, 3e-7, 1, 1, -0.5, 1])]
 TOOLBOX_BYTES = (
@@ -50,13 +50,13 @@ def test_octave_loses_a_small_threshold_and_the_default_keeps_it(octave, tmp_pat
 
 
 def test_zero_weights_are_not_divided():
-    assert parse_committee_text(as_text(LEARNERS, [0, 0])).weights.tolist() == [0, 0]
+    assert parse_committee(as_text(LEARNERS, [0, 0])).weights.tolist() == [0, 0]
 
 
 @given(st.floats(allow_nan=False), st.floats(allow_nan=False, allow_infinity=False))
 def test_every_double_reads_back_exactly(threshold, weight):
     text = as_text([node_from_conditions([7, threshold, 1], 1)], [weight], normalize=False)
-    committee = parse_committee_text(text)
+    committee = parse_committee(text)
     assert committee.learners[0]["left_constrain"].hex() == threshold.hex()
     assert float(committee.weights[0]).hex() == weight.hex()
 
@@ -88,7 +88,7 @@ def test_bad_arguments_name_the_cause(arguments, cause):
 )
 def test_damaged_text_names_the_cause(text, cause):
     with pytest.raises(ValueError, match=cause):
-        parse_committee_text(text)
+        parse_committee(text)
 
 
 def test_importing_it_loads_no_heavy_library():

@@ -33,7 +33,7 @@ def TranslateToC(
     """
     from treeport.boost.committee import Committee
 
-    text = committee_text(Committee(Learners, Weights), decimals, normalize)
+    text = format_committee(Committee(Learners, Weights), decimals, normalize)
     if isinstance(fid, str | os.PathLike):
         write_text(fid, text)
     elif isinstance(fid, io.TextIOWrapper):
@@ -48,7 +48,7 @@ def TranslateToC(
     return 1
 
 
-def committee_text(committee: "Committee", decimals: int | None, normalize: bool) -> str:
+def format_committee(committee: "Committee", decimals: int | None, normalize: bool) -> str:
     if decimals is not None and not (isinstance(decimals, Integral) and 0 <= decimals <= 1100):
         raise InputError(f"decimals must be None or a whole number, 0 to 1100, got {decimals!r}")
     weights = np.asarray(committee.weights, dtype=float)
@@ -71,7 +71,7 @@ def committee_text(committee: "Committee", decimals: int | None, normalize: bool
     return "".join(lines)
 
 
-def parse_committee_text(text: str) -> "Committee":
+def parse_committee(text: str) -> "Committee":
     from treeport.boost.committee import Committee
 
     lines = [(n, line.split()) for n, line in enumerate(text.splitlines(), 1) if line.strip()]

@@ -1,0 +1,3 @@
+from treeport.cli import main
+
+main()

@@ -1,0 +1,73 @@
+"""The commands in one program, and how a failure ends it."""
+
+import warnings
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from treeport.cli.console import note, say
+from treeport.cli.convert import convert
+from treeport.cli.cv import cv
+from treeport.cli.fit import fit
+from treeport.cli.predict import predict
+from treeport.cli.show import show
+from treeport.errors import TreeportError
+
+BAD_INPUT = 2
+
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_: note(str(message))
+                return super().invoke(ctx)
+        except BrokenPipeError:  # The reader, such as `head`, has enough; Typer ends quietly.
+            raise
+        except TreeportError as error:
+            cause = str(error)
+        except OSError as error:
+            cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        except MemoryError:
+            cause = "this machine has too little memory for the job"
+        say(f"error: {cause}")
+        raise typer.Exit(BAD_INPUT)
+
+
+app = typer.Typer(
+    cls=_Commands,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"]},
+)
+for command in (fit, predict, cv, show, convert):
+    app.command()(command)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"treeport {version('treeport')}")
+        raise typer.Exit
+
+
+@app.callback()
+def treeport(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """MATLAB's decision trees and AdaBoost, with the same bits as GNU Octave.
+
+    \b
+    Examples:
+      treeport fit examples/tennis.csv --model id3 --out tennis.json
+      treeport predict tennis.json examples/new_days.csv
+      treeport show tennis.json --plot tennis.svg
+
+    Exit status: 0 fine, 1 a mismatch with Octave, 2 bad input or set-up.
+    """

@@ -1,0 +1,1 @@
+"""What users look at: text, pictures and reports."""
