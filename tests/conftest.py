@@ -1,9 +1,13 @@
 import os
-import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from treeport.parity import OctaveNotFound
+from treeport.parity.engine import find_octave
+
+pytest_plugins = ["pytester"]
 
 ROOT = Path(__file__).parents[1]
 
@@ -24,5 +28,8 @@ def shared():
 
 def pytest_runtest_setup(item):
     needs_octave = "octave" in item.fixturenames or item.get_closest_marker("needs_octave")
-    if needs_octave and not os.environ.get("CI") and not shutil.which("octave"):
-        pytest.skip("GNU Octave is not installed")
+    if needs_octave and not os.environ.get("CI"):
+        try:
+            find_octave()
+        except OctaveNotFound:
+            pytest.skip("GNU Octave is not installed")

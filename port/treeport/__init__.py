@@ -12,6 +12,7 @@ __all__, __getattr__, __dir__ = lazy_exports(
         "boost.training": ["do_learn_nu", "train"],
         "boost.boosters": ["GentleAdaBoost", "ModestAdaBoost", "RealAdaBoost"],
         "boost.folds": ["CatFold", "GetFold", "Initialize", "crossvalidation"],
+        "checks.committees": ["compare_committees"],
         "estimators": ["BoostClassifier", "C45Classifier", "ID3Classifier"],
         "files.committee_text": ["TranslateToC"],
         "files.branch_values": ["add_branch_values"],

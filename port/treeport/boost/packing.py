@@ -39,9 +39,9 @@ class Packed:
         self._features = features.astype(np.int64) - 1
         self._sides = sides.copy()
         self._limits = sides * thresholds  # x < t is -x > -t, so one comparison serves both
-        self._inclusive_limits = np.where(
-            sides < 0, np.nextafter(self._limits, -np.inf), self._limits
-        )
+        with np.errstate(over="ignore"):
+            lowered = np.nextafter(self._limits, -np.inf)
+        self._inclusive_limits = np.where(sides < 0, lowered, self._limits)
 
     def updated(self, learners: list[Node]) -> "Packed":
         """The packing of `learners`, reusing this one if they are its own or continue them."""

@@ -31,7 +31,9 @@ def matlab_literal(value: Any) -> str:
     if isinstance(value, str) and _PRINTABLE.fullmatch(part.items.tobytes()):
         return "'" + value.replace("'", "''") + "'"
     if part.items.dtype.kind == "c":
-        halves = (half.reshape(part.shape, order="F") for half in (part.items.real, part.items.imag))
+        halves = (
+            half.reshape(part.shape, order="F") for half in (part.items.real, part.items.imag)
+        )
         return f"complex({', '.join(map(matlab_literal, halves))})"
 
     numbers = [_matlab_number(item, part.kind) for item in part.items.tolist()]

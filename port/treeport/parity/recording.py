@@ -61,7 +61,9 @@ class Recorder(Session):
             result = self._octave.call(name, *args, nargout=nargout, timeout=timeout)
         except OctaveError as error:
             message = str(error)
-            for folder in self.path:  # A recording is shared; where it was made is not its business.
+            for (
+                folder
+            ) in self.path:  # A recording is shared; where it was made is not its business.
                 message = message.replace(f"{folder}{os.sep}", "")
             self._lines.append(line | {"error": [type(error).__name__, message, error.identifier]})
             raise

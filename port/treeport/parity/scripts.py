@@ -92,10 +92,14 @@ def _import_folders(port: Callable[..., Any]) -> list[str]:
 def _port_expression(port: Callable[..., Any]) -> str:
     """An import where there is one, so that the script runs the port as it is after a fix."""
     module, name = getattr(port, "__module__", ""), getattr(port, "__qualname__", "")
-    found = reduce(lambda at, step: getattr(at, step, None), name.split("."), sys.modules.get(module))
+    found = reduce(
+        lambda at, step: getattr(at, step, None), name.split("."), sys.modules.get(module)
+    )
     if found is port and module != "__main__":
         return f"importlib.import_module({module!r}).{name}"
     try:
-        return f"pickle.loads({cloudpickle.dumps(port)!r})  # a copy: the port has no name to import"
+        return (
+            f"pickle.loads({cloudpickle.dumps(port)!r})  # a copy: the port has no name to import"
+        )
     except Exception as error:
         return f"sys.exit({f'Name the port here; it could not be copied: {error}'!r})"

@@ -1,6 +1,8 @@
 """Run a test on generated cases, or on recorded ones, and find the smallest that fails."""
 
 import contextlib
+import hashlib
+import json
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -9,15 +11,30 @@ from hypothesis import HealthCheck, Phase, Verbosity
 from hypothesis.strategies import SearchStrategy
 
 from treeport.arguments import as_count
+from treeport.parity.json_values import to_json
 from treeport.parity.session import Case, Session
 
 Failure = TypeVar("Failure")
 
-_MOST_SHRINK_STEPS = 500  # Each one calls Octave.
+# After its first ten examples, Hypothesis mostly varies earlier ones, which tends to flatten an
+# array into a constant. Calls to Octave are dear, so we spend them on many short, fresh runs.
+_BATCH = 10
+_MOST_IDLE_BATCHES = 5
+_MOST_SHRINK_STEPS = 400
+
+_SETTINGS = hypothesis.settings(
+    max_examples=_BATCH,
+    phases=[Phase.generate, Phase.shrink],
+    database=None,
+    deadline=None,
+    derandomize=False,
+    verbosity=Verbosity.quiet,
+    suppress_health_check=list(HealthCheck),
+)
 
 
 class _Stop(BaseException):
-    """Leaves Hypothesis, which would otherwise go on shrinking."""
+    """Leaves Hypothesis, which would otherwise go on."""
 
 
 class _Failed(Exception):
@@ -32,46 +49,43 @@ def find_failure(
     examples: int,
     seed: int,
 ) -> Failure | None:
-    """What `test` returned for the smallest failing case, or None if it always returned None.
+    """Try `examples` distinct cases; return what `test` gave for the smallest that failed.
 
-    An exception from `test` ends the search at once: a hang is too slow to shrink.
+    `test` returns None for a pass. Its exceptions end the search: a hang is too slow to shrink.
     """
     recorded = octave.open_series(label)
     if recorded is not None:
         return next((failure for failure in map(test, recorded) if failure is not None), None)
 
-    failures: list[Failure] = []
-    errors: list[Exception] = []
-    shrink_steps = 0
+    budget = as_count(examples, "examples", 1)
+    outcomes: dict[bytes, Failure | None] = {}
+    smallest: Failure | None = None
+    error: Exception | None = None
 
-    @hypothesis.seed(seed)
-    @hypothesis.settings(
-        max_examples=as_count(examples, "examples", 1),
-        phases=[Phase.generate, Phase.shrink],
-        database=None,
-        deadline=None,
-        derandomize=False,
-        verbosity=Verbosity.quiet,
-        suppress_health_check=list(HealthCheck),
-    )
-    @hypothesis.given(cases)
     def run(case: Case) -> None:
-        nonlocal shrink_steps
-        shrink_steps += bool(failures)
-        if shrink_steps > _MOST_SHRINK_STEPS:
-            raise _Stop
+        nonlocal budget, smallest, error
         try:
-            octave.note_case(case)
-            failure = test(case)
-        except Exception as error:
-            errors.append(error)
+            key = hashlib.sha256(json.dumps(to_json(case, -1)).encode()).digest()
+            if key not in outcomes:
+                if len(outcomes) >= budget:
+                    raise _Stop
+                octave.note_case(case)
+                outcomes[key] = test(case)
+        except Exception as raised:
+            error = raised
             raise _Stop from None
-        if failure is not None:
-            failures.append(failure)
+        if outcomes[key] is not None:
+            if smallest is None:
+                budget = len(outcomes) + _MOST_SHRINK_STEPS
+            smallest = outcomes[key]
             raise _Failed
 
-    with contextlib.suppress(_Stop, _Failed, hypothesis.errors.Flaky):
-        run()
-    if errors and not failures:
-        raise errors[0]
-    return failures[-1] if failures else None
+    with contextlib.suppress(_Stop, _Failed):
+        batch = idle = 0
+        while idle < _MOST_IDLE_BATCHES:
+            tried, batch = len(outcomes), batch + 1
+            hypothesis.seed(f"{seed} {batch}")(_SETTINGS(hypothesis.given(cases)(run)))()
+            idle = 0 if len(outcomes) > tried else idle + 1
+    if error and smallest is None:
+        raise error
+    return smallest
