@@ -1,0 +1,143 @@
+"""Mistakes that people make when they port MATLAB, for plant_slips.py to plant."""
+
+from typing import NamedTuple
+
+
+class Slip(NamedTuple):
+    name: str
+    check: str  # the row of `verify` that must catch it
+    file: str  # under port/treeport
+    right: str
+    wrong: str
+
+
+def _in(file: str, check: str, *slips: tuple[str, str, str]) -> list[Slip]:
+    return [Slip(name, check, file, right, wrong) for name, right, wrong in slips]
+
+
+SLIPS = [
+    *_in(
+        *("faithful/id3.py", "faithful.decision_tree"),
+        (">= for >", "gain > best_gain", "gain >= best_gain"),
+        ("0-based name", "labels[best - 1], ", "labels[best % len(labels)], "),
+    ),
+    *_in(
+        *("faithful/matlab.py", "faithful.entropy"),
+        ("log2 from log", "math.log2(x)", "math.log(x) / math.log(2)"),
+        (
+            "unique in order of appearance",
+            "sorted({value for value in values if value == value})",
+            "list(dict.fromkeys(value for value in values if value == value))",
+        ),
+    ),
+    *_in(
+        *("faithful/matlab.py", "faithful.decision_tree"),
+        ("mode takes the largest", "max(unique(values), key", "max(unique(values)[::-1], key"),
+    ),
+    *_in(
+        *("faithful/tree_node.py", "faithful.do_learn_nu"),
+        ("unstable sort", "sorted(range(len(feature)),", "sorted(range(len(feature))[::-1],"),
+        ("reassociated sum", "p + neg[-1] - n", "p + (neg[-1] - n)"),
+        ("<= between the two errors", "low_is_neg[cut - 1] <", "low_is_neg[cut - 1] <="),
+        ("label 0 is positive", "labels[sample] > 0", "labels[sample] >= 0"),
+        ("float32 data", "dataset, dtype=float", "dataset, dtype=np.float32"),
+    ),
+    *_in(
+        *("id3/kernels.py", "decision_tree_fixed"),
+        ("last best feature wins", "before - after > best_gain", "before - after >= best_gain"),
+        ("last majority wins", "end - start > longest", "end - start >= longest"),
+        ("a tolerance on gains", "after > best_gain", "after > best_gain + 1e-12"),
+    ),
+    *_in(
+        *("id3/kernels.py", "information_gain"),
+        (
+            "division moved",
+            "sizes[value] / len(rows) * bits[value]",
+            "sizes[value] * bits[value] / len(rows)",
+        ),
+        ("values summed unsorted", "_sort_start(present, found)\n    after", "after"),
+    ),
+    *_in(
+        *("boost/scan.py", "do_learn_nu"),
+        ("last best cut wins", "if error < least:", "if error <= least:"),
+        ("last best inverse cut wins", "inverse < least_inverse:", "inverse <= least_inverse:"),
+        (
+            "reassociated error",
+            "sums[value, 1] + pos_total - sums[value, 0]",
+            "sums[value, 1] + (pos_total - sums[value, 0])",
+        ),
+        (
+            "one cumsum over equal values",
+            "= pos_below + pos, neg_below + neg, 0.0, 0.0",
+            "= 0.0, 0.0, pos, neg",
+        ),
+    ),
+    *_in(
+        *("boost/scan.py", "train"),
+        ("<= when dividing samples", "feature[row] < left_below", "feature[row] <= left_below"),
+    ),
+    *_in(
+        *("boost/presort.py", "do_learn_nu"),
+        ("-0 sorts before 0", "data[feature, sample] + 0.0", "data[feature, sample]"),
+        ("close values count as equal", "if stop > start + 1:", "if False:"),
+    ),
+    *_in(
+        *("boost/histograms.py", "do_learn_nu"),
+        ("no margin for rounding", "ROUNDOFF = 2.0**-53", "ROUNDOFF = 0.0"),
+    ),
+    *_in(
+        *("boost/search.py", "do_learn_nu"),
+        ("another midpoint formula", "middle = (a + b) / 2", "middle = a + (b - a) / 2"),
+        ("last best feature wins", "errors.argmin()", "len(errors) - 1 - errors[::-1].argmin()"),
+    ),
+    *_in(
+        *("boost/growth.py", "train"),
+        ("0-based dim", "split.feature + 1", "split.feature"),
+        ("left child first on a tie", "left.error <= root", "left.error < root"),
+        ("a negative gain stops", "searches[best].high == 0", "searches[best].high <= 0"),
+        ("a tiny gain stops", "searches[best].high == 0", "abs(searches[best].high) < 1e-12"),
+        ("range off by one", "range(max_split - 1)", "range(max_split)"),
+        ("last best leaf wins", "max(searches, key", "max(searches[::-1], key"),
+    ),
+    *_in(
+        *("boost/reweighting.py", "GentleAdaBoost"),
+        ("pairwise sum", "weights /= total", "weights /= weights.sum()"),
+        ("times the reciprocal", "weights /= total", "weights *= 1 / total"),
+        ("weights always shifted", "if total == 0 or total == math.inf:", "if True:"),
+    ),
+    *_in(
+        *("boost/sums.py", "RealAdaBoost"),
+        ("exp as a power", "math.exp(values[i])", "math.e ** values[i]"),
+    ),
+    *_in(
+        *("boost/boosters.py", "RealAdaBoost"),
+        ("the wrong eps", "EPS = 2.0**-52", "EPS = 2.0**-53"),
+    ),
+    *_in(
+        *("boost/boosters.py", "ModestAdaBoost"),
+        ("product multiplied out", "pos * (1 - inverse_pos)", "(pos - pos * inverse_pos)"),
+        ("sign(0) as 1", "np.sign(alpha) == np.sign(pos - neg)", "(alpha >= 0) == (pos >= neg)"),
+    ),
+    *_in(
+        *("boost/boosters.py", "GentleAdaBoost"),
+        ("float32 weights", "np.array(alphas, dtype=float)", "np.float32(alphas).astype(float)"),
+        (
+            "resuming forgets the scores",
+            "Classify(learners, alphas, data)",
+            "np.zeros(len(data.T))",
+        ),
+    ),
+    *_in(
+        *("boost/packing.py", "calc_output"),
+        ("<= at a threshold", "tile[slot, i] > limit", "tile[slot, i] >= limit"),
+    ),
+    *_in(
+        *("boost/nodes.py", "get_dim_and_tr"),
+        ("conditions from the leaf up", "reversed(list(lineage(node)))", "lineage(node)"),
+    ),
+    *_in(
+        *("boost/folds.py", "Initialize"),
+        ("samples go to a fold's back", "rows[::-1] for", "rows for"),
+        ("another generator", "RandomState(seed).random_sample", "default_rng(seed).random"),
+    ),
+]
