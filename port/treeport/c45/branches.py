@@ -40,9 +40,10 @@ def divide(
         bounds[group + 1] += bounds[group]
 
     free, old_rows, old_weights = bounds.copy(), rows.copy(), weights.copy()
-    for at, group in enumerate(groups):
-        rows[free[group]], weights[free[group]] = old_rows[at], old_weights[at]
-        free[group] += 1
+    for at in range(len(rows)):
+        place = free[groups[at]]
+        rows[place], weights[place] = old_rows[at], old_weights[at]
+        free[groups[at]] += 1
 
     known = counts[:branch_count].sum()
     shares = np.empty(branch_count)

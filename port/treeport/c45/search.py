@@ -3,6 +3,8 @@
 A node is a slice of `entries`, which has a line for each feature. An entry packs the rank of
 a value among its column's distinct values above the number of its row, so each line is sorted
 by value as plain integers, with the missing last.
+
+The hottest loops index with `np.uint64`, which spares Numba's test for negative indices.
 """
 
 import math
@@ -65,10 +67,10 @@ def _numeric_test(
     left_counts, class_terms = scratch[0], scratch[1]
     known = known_counts.sum()
     terms = 0.0  # The sum of w log w over both sides' class counts, kept up row by row.
-    for label, count in enumerate(known_counts):
-        left_counts[label] = 0.0
-        class_terms[label] = _xlogx(count, table)
-        terms += class_terms[label]
+    for place, count in enumerate(known_counts):
+        left_counts[place] = 0.0
+        class_terms[place] = _xlogx(count, table)
+        terms += class_terms[place]
     information = _xlogx(known, table) - terms
 
     left, cut_count = 0.0, 0
@@ -221,9 +223,9 @@ def regroup(
     for feature in range(len(entries)):
         line, free = entries[feature, start : start + len(rows)], bounds.copy()
         for entry in line:
-            group = np.uint64(group_of[np.uint64(entry & _ROW_MASK)])
-            grouped[np.uint64(free[group])] = entry
-            free[group] += 1
+            own = np.uint64(group_of[np.uint64(entry & _ROW_MASK)])
+            grouped[np.uint64(free[own])] = entry
+            free[own] += 1
         for at, entry in enumerate(grouped):
             line[at] = entry
 

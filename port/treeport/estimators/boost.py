@@ -1,6 +1,6 @@
 """Real, Gentle and Modest AdaBoost as a scikit-learn classifier."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from numbers import Integral
 from typing import Any, Self
@@ -10,10 +10,9 @@ from joblib import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted
 
 from treeport.boost.boosters import BOOSTERS, Round
-from treeport.boost.committee import Committee
 from treeport.boost.nodes import conditions
 from treeport.errors import InputError
-from treeport.estimators import calibration, indicators
+from treeport.estimators import calibration, indicators, targets
 from treeport.estimators.base import TableClassifier, as_shares, check_parameter, require
 from treeport.estimators.columns import Table
 from treeport.estimators.committees import StagedCommittee, boost_further
@@ -45,7 +44,9 @@ class BoostClassifier(TableClassifier):
         For two classes one, whose +1 is `classes_[1]`; else one for each class against the
         rest. Each has the ported function's `learners` and `weights`, and its `round_ends`.
     class_prior_ : (classes,) the shares of the training weight
-    slope_ : float, the log-odds that one unit of score stands for
+    slopes_ : the log-odds that one unit of a negative score stands for, and of a positive one
+    odds_caps_ : {place in `classes_`: its highest odds against the heaviest class}
+        Empty unless `class_weight` has a ratio above the number of training rows.
     """
 
     _booleans_are_categories = False
@@ -80,14 +81,17 @@ class BoostClassifier(TableClassifier):
         rounds_done = len(self.committees_[0].round_ends) if resumes else 0
         is_enough = self.n_estimators >= rounds_done
         check_parameter(self, "n_estimators", is_enough, f"at least the {rounds_done} rounds done")
-        matrix, codes, weights = _repeat_whole_weights(
-            *self._training_data(X, y, sample_weight, self.class_weight, reset=not resumes)
+        matrix, codes, weights = self._training_data(
+            X, y, sample_weight, self.class_weight, reset=not resumes
         )
         if len(self.classes_) == 1:
             raise InputError(f"Boosting needs two classes, but y has one class: {self.classes_}.")
+        class_weights = targets.weight_of_each(self.classes_, self.class_weight)
+        odds_caps = calibration.odds_caps(class_weights, codes, weights)
+        matrix, codes, weights = _repeat_whole_weights(matrix, codes, weights)
 
-        voices = self._positive_classes()
-        starts = self.committees_ if resumes else [StagedCommittee() for _ in voices]
+        positives = self._positive_classes()
+        starts = self.committees_ if resumes else [StagedCommittee() for _ in positives]
         prior = None if (weights == 1).all() else weights
         settings = (self.variant, self.max_split, self.n_estimators - rounds_done)
         # The kernels release the GIL, so threads share the data and lose nothing.
@@ -97,29 +101,30 @@ class BoostClassifier(TableClassifier):
                 start, *settings, matrix.T, _signs(codes, positive), prior,
                 monitor and partial(monitor, number),
             )
-            for number, (start, positive) in enumerate(zip(starts, voices, strict=True))
+            for number, (start, positive) in enumerate(zip(starts, positives, strict=True))
         )  # fmt: skip
 
         self.committees_: list[StagedCommittee] = [committee for committee, _ in trained]
         self.class_prior_ = as_shares(np.bincount(codes, weights))
-        self.slope_ = calibration.LOG_ODDS_SLOPE
+        self.odds_caps_ = odds_caps
+        self.slopes_ = calibration.HALF_LOG_ODDS
         if self.variant == "modest":
-            scores = np.column_stack([scores for _, scores in trained])
-            self.slope_ = calibration.fitted_slope(scores, codes, weights)
+            scores = _stacked([scores for _, scores in trained])
+            self.slopes_ = calibration.fitted_slopes(scores, codes, weights)
         self.feature_importances_ = self._importances(matrix, weights)
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:
         """`Classify`'s scores: (rows,) for two classes, else (rows, classes)."""
         Data = self.encode(X).T
-        return _side_by_side([committee.scores(Data) for committee in self.committees_])
+        return self._combined([committee.fitted_scores(Data) for committee in self.committees_])
 
     def staged_decision_function(self, X: Any) -> Iterator[np.ndarray]:
         """Yield `decision_function` as it stood after each round."""
         Data = self.encode(X).T
         stages = [committee.staged_scores(Data) for committee in self.committees_]
         for scores in zip(*stages, strict=True):
-            yield _side_by_side(scores)
+            yield self._combined(scores)
 
     def staged_predict(self, X: Any) -> Iterator[np.ndarray]:
         """Yield `predict` as it stood after each round."""
@@ -129,18 +134,17 @@ class BoostClassifier(TableClassifier):
             for committee, own in zip(self.committees_, scores, strict=True):
                 if not own.all():
                     _rescore_zeros(committee.after_round(number), Data, own)
-            yield self._likeliest(_side_by_side(scores))
+            yield self._likeliest(self._combined(scores))
 
     def predict(self, X: Any) -> np.ndarray:
         """The class of highest score; of equals, the one with more training weight."""
         return self._likeliest(self._deciding_scores(X))
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Each class's odds `exp(slope_ * score)` over their sum; `class_prior_` if all are 0."""
+        """Each class's odds `exp(slope * score)` over their sum; `class_prior_` if all are 0."""
         scores = self._deciding_scores(X)
-        scores = scores.reshape(len(scores), -1)
-        result = calibration.probabilities(scores, self.slope_)
-        result[~scores.any(axis=1)] = self.class_prior_
+        result = calibration.probabilities(scores, self.slopes_)
+        result[~scores.reshape(len(scores), -1).any(axis=1)] = self.class_prior_
         return result
 
     def ported_arguments(self, X: Any, y: Any) -> tuple[np.ndarray, list[np.ndarray]]:
@@ -159,9 +163,16 @@ class BoostClassifier(TableClassifier):
 
     def _deciding_scores(self, X: Any) -> np.ndarray:
         Data = self.encode(X).T
-        return _side_by_side(
-            [_rescore_zeros(each, Data, each.scores(Data)) for each in self.committees_]
+        return self._combined(
+            [_rescore_zeros(each, Data, each.fitted_scores(Data)) for each in self.committees_]
         )
+
+    def _combined(self, each: Sequence[np.ndarray]) -> np.ndarray:
+        scores = _stacked(each)
+        if not self.odds_caps_:
+            return scores
+        heaviest = int(self.class_prior_.argmax())
+        return calibration.capped(scores, self.odds_caps_, heaviest, self.slopes_)
 
     def _likeliest(self, scores: np.ndarray) -> np.ndarray:
         prior = self.class_prior_
@@ -204,20 +215,24 @@ class BoostClassifier(TableClassifier):
         return {
             "committees": [committee.to_state() for committee in self.committees_],
             "class_prior": self.class_prior_.tolist(),
-            "slope": self.slope_,
+            "slopes": list(self.slopes_),
+            "odds_caps": [list(pair) for pair in self.odds_caps_.items()],
         }
 
     def _load_model_state(self, model: dict[str, Any]) -> None:
         self.committees_ = [StagedCommittee.from_state(state) for state in model["committees"]]
         self.class_prior_ = np.array(model["class_prior"], np.float64)
-        self.slope_ = float(model["slope"])
+        below, above = map(float, model["slopes"])
+        self.slopes_ = (below, above)
+        self.odds_caps_ = {int(place): float(cap) for place, cap in model["odds_caps"]}
         require(
             len(self.classes_) > 1
             and len(self.committees_) == len(self._positive_classes())
-            and self.class_prior_.shape == self.classes_.shape,
+            and self.class_prior_.shape == self.classes_.shape
+            and self.odds_caps_.keys() <= set(range(len(self.classes_))),
             "the committees do not fit the classes",
         )
-        require(0 < self.slope_ < np.inf, "the slope is not a positive number")
+        require(0 < below < np.inf and 0 < above < np.inf, "a slope is not a positive number")
         learners = [learner for committee in self.committees_ for learner in committee.learners]
         highest = max((dim for each in learners for dim, _, _ in conditions(each)), default=0)
         require(highest <= len(self.encoded_names()), "a learner tests an unknown column")
@@ -242,13 +257,13 @@ def _signs(codes: np.ndarray, positive: int) -> np.ndarray:
     return np.where(codes == positive, 1.0, -1.0)
 
 
-def _side_by_side(scores: Any) -> np.ndarray:
-    return scores[0] if len(scores) == 1 else np.column_stack(scores)
+def _stacked(each: Sequence[np.ndarray]) -> np.ndarray:
+    return each[0] if len(each) == 1 else np.column_stack(each)
 
 
-def _rescore_zeros(committee: Committee, Data: np.ndarray, scores: np.ndarray) -> np.ndarray:
+def _rescore_zeros(committee: StagedCommittee, Data: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """A sample on a threshold is in neither child; if that leaves its score 0, send it left."""
     if np.count_nonzero(scores) < len(scores):
         is_zero = scores == 0
-        scores[is_zero] = committee.scores(Data[:, is_zero], inclusive=True)
+        scores[is_zero] = committee.fitted_scores(Data[:, is_zero], inclusive=True)
     return scores

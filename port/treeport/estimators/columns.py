@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from numbers import Real
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from sklearn.utils import check_array
 
 from treeport.errors import InputError
 
-Table = np.ndarray | pd.DataFrame
+Table: TypeAlias = np.ndarray | pd.DataFrame
 Categories = dict[int, list[Any]]  # By column number, from 0. Numeric columns have no entry.
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "integer-na", "decimal", "empty"}

@@ -1,6 +1,7 @@
 """Training one of `BoostClassifier`'s committees, storing it flat, and reading its features."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -18,6 +19,14 @@ class StagedCommittee(Committee):
     def __init__(self, learners: Any = (), weights: Any = (), round_ends: Any = ()) -> None:
         super().__init__(learners, weights)
         self.round_ends = list(round_ends)
+        self._as_fitted = partial(self._packed.scores, self.weights.copy())
+
+    def fitted_scores(self, Data: np.ndarray, inclusive: bool = False) -> np.ndarray:
+        """`scores` for checked float64 data, without looking for edits to the learners.
+
+        On one sample, looking takes ten times as long as scoring.
+        """
+        return self._as_fitted(Data, inclusive)
 
     def staged_scores(self, Data: np.ndarray) -> Iterator[np.ndarray]:
         """The scores after each round, added learner by learner as `Classify` adds them."""
@@ -29,10 +38,12 @@ class StagedCommittee(Committee):
                 scores += calc_output(learner, Data) * weight
             yield scores.copy()
 
-    def after_round(self, number: int) -> Committee:
+    def after_round(self, number: int) -> "StagedCommittee":
         """The committee as it stood after a round, counted from 0."""
         end = self.round_ends[number]
-        return Committee(self.learners[:end], self.weights[:end])
+        return StagedCommittee(
+            self.learners[:end], self.weights[:end], self.round_ends[: number + 1]
+        )
 
     def contributions(self, Data: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Each feature's part in the scores' size, over samples with these `weights`.

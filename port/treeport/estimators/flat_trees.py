@@ -24,8 +24,11 @@ def entropy_importances(nodes: Any, feature_count: int) -> np.ndarray:
 
 def nodes_to_state(nodes: Any) -> dict[str, Any]:
     """The arrays as lists, with None for NaN. `first_child` follows from `child_count`."""
-    state = {name: array for name, array in nodes._asdict().items() if name != "first_child"}
-    return {name: np.where(np.isnan(array), None, array).tolist() for name, array in state.items()}  # type: ignore[call-overload]
+    return {
+        name: np.where(np.isnan(array), np.array(None), array).tolist()
+        for name, array in nodes._asdict().items()
+        if name != "first_child"
+    }
 
 
 def nodes_from_state(kind: Any, state: dict[str, Any], features: int, classes: int) -> Any:

@@ -60,7 +60,7 @@ class ID3Classifier(TableClassifier):
         nodes, names = self.nodes_, self.column_names()
         classes = self.classes_[nodes.class_counts.argmax(axis=1)].tolist()
         trees = [{"op": "", "kids": [], "class": label} for label in classes]
-        for node in np.flatnonzero(nodes.child_count):
+        for node in np.flatnonzero(nodes.child_count).tolist():
             column, children = int(nodes.feature[node]), nodes.children(node)
             trees[node].update(
                 op=names[column],

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.utils import column_or_1d
-from sklearn.utils.class_weight import compute_sample_weight
 
 from treeport.errors import InputError
 from treeport.estimators.columns import as_array, in_order
@@ -53,9 +52,23 @@ def as_weights(sample_weight: Any, labels: np.ndarray, class_weight: Any) -> np.
         fair_share = totals.sum() / np.count_nonzero(totals)
         weights *= fair_share / np.where(totals > 0, totals, 1)[codes]
     elif class_weight is not None:
-        weights *= compute_sample_weight(class_weight, labels)
+        classes, codes = find_classes(labels)
+        names = classes.tolist()
+        # A fold may lack a listed class; but with an unlisted one too, a key is mistyped.
+        if class_weight.keys() - set(names) and set(names) - class_weight.keys():
+            raise InputError(f"class_weight lists {[*class_weight]}, but the classes are {names}.")
+        weights *= weight_of_each(classes, class_weight)[codes]
         _check_weights("class_weight", weights)
     return weights
+
+
+def weight_of_each(classes: np.ndarray, class_weight: Any) -> np.ndarray:
+    """The classes' weights in a `class_weight` dict; 1 for those it does not list.
+
+    scikit-learn's own function turns labels such as "01" and 0.5 into integers first.
+    """
+    listed = class_weight if isinstance(class_weight, dict) else {}
+    return np.array([listed.get(label, 1) for label in classes.tolist()], np.float64)
 
 
 def _check_weights(name: str, weights: np.ndarray) -> None:
