@@ -53,7 +53,7 @@ def _tree_answers(tree: dict[str, Any], table: Table, options: ReadOptions) -> l
     X, tree = model_inputs.tree_input(tree, table, options), copied(tree)
     dim_of: dict[Any, int] = {}
     for node in inner_nodes(tree):
-        node["dim"] = dim_of.setdefault(node["op"], len(dim_of) + 1)
+        node["dim"] = dim_of.setdefault(model_inputs.tested_by(node), len(dim_of) + 1)
     ends: dict[int, dict[str, Any]] = {}
     for node, rows in route(tree, X):
         ends |= dict.fromkeys(rows, node)

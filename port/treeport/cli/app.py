@@ -12,6 +12,7 @@ from treeport.cli.cv import cv
 from treeport.cli.fit import fit
 from treeport.cli.predict import predict
 from treeport.cli.show import show
+from treeport.cli.verify import verify
 from treeport.errors import TreeportError
 
 BAD_INPUT = 2
@@ -25,7 +26,7 @@ class _Commands(TyperGroup):
                 return super().invoke(ctx)
         except BrokenPipeError:  # The reader, such as `head`, has enough; Typer ends quietly.
             raise
-        except TreeportError as error:
+        except (TreeportError, UnicodeError) as error:
             cause = str(error)
         except OSError as error:
             cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
@@ -42,7 +43,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["--help", "-h"]},
 )
-for command in (fit, predict, cv, show, convert):
+for command in (fit, predict, cv, show, convert, verify):
     app.command()(command)
 
 

@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 import typer
 
-from treeport.cli.console import note
 from treeport.cli.options import Choice, ModelArgument, table_options, with_groups
 
 
@@ -31,9 +30,8 @@ def convert(
       treeport convert pumps.mat pumps.txt --decimals 6 --normalize
     """
     from treeport.cli.opening import open_model
+    from treeport.cli.output import save
     from treeport.files.atomic import check_writable
-    from treeport.files.models import write_model
 
     check_writable(out, model, choice.weights_file, choice.train)
-    write_model(open_model(model, choice, options), out, decimals, normalize)
-    note(f"wrote {out}")
+    save(open_model(model, choice, options), out, decimals, normalize)

@@ -36,7 +36,7 @@ def cv(
     """
     methods = _methods(model)
     from treeport.cli.cross_validation import cross_validate, stratified_folds
-    from treeport.cli.display import check_picture_path
+    from treeport.cli.output import check_picture_path
     from treeport.cli.training import read_training_set, step_count
     from treeport.views.accuracy import accuracy_text, errors_text
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from treeport.cli.console import note, progress
+from treeport.cli.console import progress
 from treeport.cli.options import (
     DataArgument,
     DepthOption,
@@ -50,10 +50,10 @@ def fit(
             "C4.5 has no MATLAB original, so --check has nothing to compare it with. "
             "Fit it without --check"
         )
-    from treeport.cli.display import check_picture_path, model_text, save_picture
+    from treeport.cli.output import check_picture_path, model_text, save, save_picture
     from treeport.cli.training import read_training_set, step_count, trained
     from treeport.files.atomic import check_writable
-    from treeport.files.models import check_format, write_model
+    from treeport.files.models import check_format
     from treeport.files.saved import Saved
 
     if out:
@@ -67,8 +67,7 @@ def fit(
     with progress("Training", steps) as step:
         saved = Saved(trained(model, settings, data.features, data.labels, step), data.layout)
     if out:
-        write_model(saved, out)
-        note(f"wrote {out}")
+        save(saved, out)
     if plot:
         save_picture(saved, plot, depth, table)
 

@@ -28,8 +28,8 @@ def show(
       treeport show workspace.mat
       treeport show learners.mat --weights-file weights.mat --rules 50
     """
-    from treeport.cli.display import model_text, save_picture
     from treeport.cli.opening import open_model, open_models
+    from treeport.cli.output import model_text, save_picture
     from treeport.views.outline import shown
 
     if plot:

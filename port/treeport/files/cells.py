@@ -31,6 +31,7 @@ _TO_PLAIN = {
 }
 _DRESSED_NUMBER = re.compile(r"[-+−('$€£¥￥ ]*\d[\d.,\s]*[-%)$€£¥￥ ]*")
 _FEW_VALUES = 5
+_SAMPLE = 200
 
 
 def parse_number(cell: str, decimal: str) -> float | None:
@@ -109,14 +110,20 @@ class Cells:
 
     def _plain_numbers(self, cells: np.ndarray) -> np.ndarray | None:
         """The usual column, in one correctly rounded cast."""
+        is_gap = cells == ""
         try:
-            numbers = np.where(cells == "", "nan", cells).astype(float)
+            numbers = (np.where(is_gap, "nan", cells) if is_gap.any() else cells).astype(float)
         except ValueError:
             return None
         if np.any(np.strings.find(cells, "_") >= 0):  # Python reads 1_2 as 12.
             return None
-        if self.decimal == "," or (self.decimal is None and self.table.separator == ";"):
-            return None if np.any(np.strings.find(cells, ".") >= 0) else numbers
+        dotted = cells[np.flatnonzero(np.strings.find(cells, ".") >= 0)[:_SAMPLE]].tolist()
+        if not dotted or self.decimal is not None:
+            return None if dotted and self.decimal == "," else numbers
+        if _proven_mark(dotted) is None and (
+            self.table.separator == ";" or self._table_mark == ","
+        ):
+            return None  # 1.234 may be a thousand and more.
         return numbers
 
     def _local_numbers(self, column: int) -> np.ndarray | None:
@@ -157,7 +164,8 @@ class Cells:
 
     @cached_property
     def _table_mark(self) -> str | None:
-        samples = (distinct(cells[:1000]) for cells in self.table.columns if cells.dtype == TEXT)
+        columns = self.table.columns[:_SAMPLE]
+        samples = (distinct(cells[:_SAMPLE]) for cells in columns if cells.dtype == TEXT)
         marks = {_proven_mark(cells) for cells in samples if not any(map(is_word, cells))} - {None}
         return marks.pop() if len(marks) == 1 else None
 

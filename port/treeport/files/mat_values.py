@@ -10,7 +10,7 @@ import numpy as np
 from matio.utils.matclass import MatlabCanonicalEmpty, MatlabFunction, MatlabOpaque
 
 from treeport.errors import InputError
-from treeport.files.limits import MAX_NESTING, check_limit
+from treeport.files.limits import MAX_NESTING, MAX_TABLE_BYTES, check_file_size, check_limit
 from treeport.files.mat_scan import HEADER_BYTES, check_structure
 
 _VERSION_5_MARKS = (b"\x00\x01IM", b"\x01\x00MI")
@@ -18,6 +18,7 @@ _TOO_DEEP = "a value contains itself or is nested too deeply"
 
 
 def read_variables(path: Path) -> dict[str, Any]:
+    check_file_size(path, MAX_TABLE_BYTES)
     with path.open("rb") as file:
         header = file.read(HEADER_BYTES)
     if header.startswith((b"# Created by Octave", b"Octave-1-")):

@@ -17,6 +17,8 @@ from treeport.files.table import Expected, ReadOptions, Table
 from treeport.files.training_set import counts_rows, target_column
 from treeport.files.tree_nodes import Tree, all_nodes, inner_nodes
 
+Test = tuple[Any, Any]  # A node's op and dim.
+
 
 def expected_by(saved: Saved) -> Expected:
     model, layout, kind = saved.model, saved.layout, kind_of(saved.model)
@@ -62,27 +64,34 @@ def committee_input(model: Any, table: Table, options: ReadOptions) -> np.ndarra
     return data
 
 
-def tree_columns(tree: Tree, table: Table, options: ReadOptions) -> dict[Any, int]:
-    """The table's column for each `op`: by name if both have names, else by number."""
-    dim_of: dict[Any, Any] = {node["op"]: node.get("dim") for node in inner_nodes(tree)}
-    if table.has_header and all(isinstance(op, str) for op in dim_of):
-        return dict(zip(dim_of, _by_name(table, list(dim_of)), strict=True))
-    if None in dim_of.values():
-        raise InputError(f"the table needs a header with the tree's columns: {listing(dim_of)}")
-    columns = _by_position(table, options, max(dim_of.values(), default=1))
-    return {op: columns[dim - 1] for op, dim in dim_of.items()}
+def tree_columns(tree: Tree, table: Table, options: ReadOptions) -> dict[Test, int]:
+    """The table's column for each test: by name if both have names, else by number."""
+    tests = list(dict.fromkeys(map(tested_by, inner_nodes(tree))))
+    ops, dims = [op for op, _ in tests], [dim for _, dim in tests]
+    if table.has_header and all(isinstance(op, str) for op in ops):
+        return dict(zip(tests, _by_name(table, ops), strict=True))
+    if None in dims:
+        raise InputError(f"the table needs a header with the tree's columns: {listing(ops)}")
+    columns = _by_position(table, options, max(dims, default=1))
+    return {test: columns[dim - 1] for test, dim in zip(tests, dims, strict=True)}
+
+
+def tested_by(node: Tree) -> Test:
+    return node["op"], node.get("dim")
 
 
 def tree_input(tree: Tree, table: Table, options: ReadOptions) -> np.ndarray:
     """The columns of `tree_columns`, in its order, as the kinds that the branch values have."""
-    known: dict[Any, list[Any]] = defaultdict(list)
+    known: dict[Test, list[Any]] = defaultdict(list)
     for node in inner_nodes(tree):
-        known[node["op"]] += node["values"]
+        known[tested_by(node)] += node["values"]
     columns, cells = tree_columns(tree, table, options), Cells(table, options)
     matrix = np.empty((len(table), len(columns)), dtype=object)
-    for place, (op, column) in enumerate(columns.items()):
-        is_text = any(isinstance(value, str) for value in known[op])
-        matrix[:, place] = _as_known(cells, column, known[op]) if is_text else cells.numbers(column)
+    for place, (test, column) in enumerate(columns.items()):
+        is_text = any(isinstance(value, str) for value in known[test])
+        matrix[:, place] = (
+            _as_known(cells, column, known[test]) if is_text else cells.numbers(column)
+        )
     return matrix
 
 
@@ -149,7 +158,7 @@ def _by_name(table: Table, names: list[str]) -> list[int]:
         )
     found = [column for column in columns if column is not None]
     if len(set(found)) < len(found):
-        raise InputError("the model has columns that differ only in letter case; one is missing")
+        raise InputError("two of the model's columns have one name in this table")
     return found
 
 
@@ -174,6 +183,10 @@ def _by_position(table: Table, options: ReadOptions, least: int) -> list[int]:
                 f"the model counts columns, and {quoted(name)} looks like a row number. "
                 f"Add --ignore {quoted(name)}, or --keep {quoted(name)} if it is column 1"
             )
+    if table.has_header:
+        table.notes.append(
+            f"the model counts columns; its column 1 is {quoted(table.names[columns[0]])}"
+        )
     return columns
 
 

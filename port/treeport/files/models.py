@@ -5,6 +5,7 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+from treeport.boost.committee import Committee
 from treeport.errors import InputError
 from treeport.files.atomic import replacing, write_text
 from treeport.files.c_source import c_source
@@ -57,7 +58,6 @@ def read_models(
 ) -> dict[str, Saved]:
     """With `name`, that model alone. With `estimators`, a .mat file's own come back whole."""
     with about(path):
-        check_file_size(path, MAX_MODEL_BYTES)
         if _is_mat_file(path):
             found = _read_mat(path, learners, weights, weights_file, estimators)
         elif learners or weights or weights_file:
@@ -106,6 +106,7 @@ def _is_mat_file(path: Path) -> bool:
 
 
 def _read_text(path: Path) -> Saved:
+    check_file_size(path, MAX_MODEL_BYTES)
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeError:
@@ -123,7 +124,7 @@ def _read_mat(
     estimators: bool,
 ) -> dict[str, Any]:
     from treeport.files import mat_export, mat_models
-    from treeport.files.mat_values import read_variables
+    from treeport.files.mat_values import is_empty, read_variables
 
     variables = read_variables(path)
     estimator = mat_export.embedded_estimator(variables)
@@ -138,6 +139,9 @@ def _read_mat(
     models = mat_models.find_models(found, vectors)
     if estimator and (estimators or kind_of(estimator.model) == "c45"):
         models = mat_export.with_estimator(models, estimator)
+    if not models and "Learners" in variables and is_empty(variables["Learners"]):
+        # Modest AdaBoost can keep no leaf at all.
+        return {"Learners": Saved(Committee([], []))}
     if not models:
         raise InputError(
             "no variable holds boosting learners or an op/kids/class tree; "

@@ -1,5 +1,6 @@
 """The rows of an Excel sheet, as the text that a CSV file would hold."""
 
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from treeport.files.saved import value_text
 from treeport.files.table import ReadOptions, name_key
 from treeport.files.text_rows import Row
 
+_LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _AS_TYPED: dict[str, Any] = {"header": None, "dtype": object, "keep_default_na": False}
 
 
@@ -31,7 +33,7 @@ def sheet_rows(path: Path, options: ReadOptions) -> Iterator[Row]:
     except Exception as error:  # openpyxl passes on whatever zipfile and the XML parser raise.
         raise InputError(f"this is not an .xlsx workbook, or it is damaged ({error})") from error
     for number, values in enumerate(frame.to_numpy(), 1):
-        cells = list(map(_cell_text, values))
+        cells = [_cell_text(value, options.decimal or ".") for value in values]
         if number > options.skip and any(map(str.strip, cells)):
             yield number, cells
 
@@ -52,7 +54,10 @@ def _choose_sheet(book: pd.ExcelFile, wanted: str | None) -> str:
     return (tables or names)[0]
 
 
-def _cell_text(value: Any) -> str:
+def _cell_text(value: Any, decimal: str) -> str:
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"
-    return value_text(value)
+    text = value_text(value)
+    if isinstance(value, float):  # Unlike typed text, a true 1.234 cannot mean thousands.
+        return text.replace(".", decimal) + ("0" if _LIKE_THOUSANDS.fullmatch(text) else "")
+    return text

@@ -15,7 +15,8 @@ from treeport.files.table import TEXT, Expected, ReadOptions, Table, default_nam
 from treeport.files.text_rows import Row, text_rows
 
 _HEAD_ROWS = 500
-_CELLS_AT_ONCE = 200_000
+_HEAD_CELLS = 200_000
+_ROWS_AT_ONCE = 256  # More live rows would wake the garbage collector again and again.
 _OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers")
 
 
@@ -50,7 +51,7 @@ def _assemble(rows: Iterator[Row], options: ReadOptions, expected: Expected) -> 
         raise InputError("the table is empty")
     width = max(len(cells) for _, cells in head)
     check_table_shape(1, width)
-    head += islice(rows, min(_HEAD_ROWS, _CELLS_AT_ONCE // width))
+    head += islice(rows, min(_HEAD_ROWS, _HEAD_CELLS // width))
 
     start = header.first_table_row(head, expected)
     titles, head = head[:start], head[start:]
@@ -70,12 +71,14 @@ def _assemble(rows: Iterator[Row], options: ReadOptions, expected: Expected) -> 
     if names is None:
         first, end = int(used.argmax()), width - int(used[::-1].argmax())
         kept = list(range(width) if width in expected.widths else range(first, end))
+        shown = [default_name(place) for place in range(len(kept))]
     else:
         kept = [index for index in range(width) if used[index] or names[index]]
+        shown = [names[index] or f"Unnamed: {place}" for place, index in enumerate(kept)]
     for mark in (*ALWAYS_MISSING[1:], *options.missing):
         grid[grid == mark] = ""
     return Table(
-        names=[(names and names[index]) or default_name(n) for n, index in enumerate(kept)],
+        names=shown,
         columns=[grid[:, index] for index in kept],
         has_header=names is not None,
         lines=lines,
@@ -131,7 +134,7 @@ def _remark(row: Row) -> bool:
 def _full_rows(
     rows: Iterable[Row], width: int, names: list[str] | None, notes: list[str]
 ) -> Iterator[Row]:
-    for row in rows:
+    for count, row in enumerate(rows):
         line, cells = row
         if len(cells) != width:
             if _remark(row):
@@ -140,6 +143,7 @@ def _full_rows(
                 raise InputError(
                     f"line {line} has {counted(len(cells), 'cell')}, but the table has "
                     f"{counted(width, 'column')}: {quoted(' | '.join(cells))}"
+                    + ("" if count or names else f". If it is a title, add --skip {line}")
                 )
             del cells[width:]
         if names and cells[-1].strip() == names[-1] and list(map(str.strip, cells)) == names:
@@ -151,7 +155,7 @@ def _full_rows(
 def _grid(rows: Iterator[Row], width: int) -> tuple[np.ndarray, np.ndarray]:
     """The line numbers and the cells, packed block by block to keep few Python strings alive."""
     lines, blocks, count = [], [], 0
-    while block := list(islice(rows, max(1, _CELLS_AT_ONCE // width))):
+    while block := list(islice(rows, _ROWS_AT_ONCE if width < 1000 else 8)):
         count += len(block)
         check_table_shape(count, width)
         lines.append(np.array([line for line, _ in block]))

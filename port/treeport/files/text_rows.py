@@ -23,7 +23,7 @@ Row = tuple[int, list[str]]
 SPACES = " "
 _SEPARATORS = ("\t", ";", SPACES, ",", "|")  # On a tie the earlier wins: 1,5;2,5 has two cells.
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACES}
-_LONGEST_LINE = 2**25
+LONGEST_LINE = 2**25
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 2**21
 
 
@@ -33,7 +33,7 @@ def text_rows(path: Path, options: ReadOptions) -> Iterator[tuple[str, Iterator[
     _refuse_too_many_lines(path)
     try:
         with path.open(encoding=options.encoding, newline="") as file:
-            lines = _lines(iter(lambda: file.readline(_LONGEST_LINE), ""), options.skip)
+            lines = _lines(iter(lambda: file.readline(LONGEST_LINE), ""), options.skip)
             sample = _sample(lines)
             separator = _chosen_separator(options.separator) or _find_separator(sample)
             yield separator, _split(chain(sample, lines), separator)
@@ -60,7 +60,8 @@ def _refuse_too_many_lines(path: Path) -> None:
 
 def _lines(lines: Iterable[str], skip: int) -> Iterator[str]:
     for number, line in enumerate(lines):
-        check_limit(len(line), _LONGEST_LINE - 1, "characters in one line")
+        if len(line) == LONGEST_LINE:
+            check_limit(len(line), LONGEST_LINE - 1, "characters in one line")
         if "\0" in line:
             raise InputError("this is not a text table, or it needs --encoding utf-16")
         yield "\n" if number < skip else line.removeprefix("\ufeff")

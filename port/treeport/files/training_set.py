@@ -14,7 +14,7 @@ from treeport.files.saved import Layout
 from treeport.files.table import ReadOptions, Table, name_key
 
 _ROW_NUMBER_NAMES = frozenset(
-    {"#", "id", "idx", "index", "no", "no.", "nr", "row", "unnamed: 0", "编号", "序号"}
+    {"#", "id", "idx", "index", "no", "no.", "nr", "row", "rowid", "unnamed: 0", "编号", "序号"}
 )
 
 
@@ -60,6 +60,10 @@ def training_set(table: Table, options: ReadOptions) -> TrainingSet:
             notes.append(
                 f"left out {quoted(name)}, which only numbers or names the rows (--keep uses it)"
             )
+    texts = {name: getattr(column, "categories", ()) for name, column in columns.items()}
+    for name, values in {**texts, table.names[target]: spellings}.items():
+        if twins := _near_twins(values):
+            notes.append(f"{quoted(name)} holds {listing(twins)}, which count as different values")
     layout = Layout(table.names, table.names[target], table.has_header, spellings)
     return TrainingSet(pd.DataFrame(columns), labels, layout, notes)
 
@@ -83,7 +87,8 @@ def label_texts(cells: Cells, column: int) -> np.ndarray:
 
 
 def categories(texts: np.ndarray) -> pd.Categorical:
-    return pd.Categorical(texts.astype(object), categories=sorted(distinct(texts)))
+    values = pd.Index(sorted(distinct(texts)), dtype=object)
+    return pd.Categorical.from_codes(values.get_indexer(texts.astype(object)), values)
 
 
 def counts_rows(name: str, column: np.ndarray | pd.Categorical) -> bool:
@@ -98,6 +103,15 @@ def counts_rows(name: str, column: np.ndarray | pd.Categorical) -> bool:
         return bool(np.all(steps > 0))
     enough = 5 if np.all(np.diff(column) == 1) else 10
     return len(column) >= enough and column.min() in (0, 1) and bool(np.all(steps == 1))
+
+
+def _near_twins(values: Collection[str]) -> list[str]:
+    """The first values that differ only in letter case or spaces."""
+    first_of: dict[str, str] = {}
+    for value in values:
+        if first_of.setdefault(name_key(value), value) != value:
+            return [first_of[name_key(value)], value]
+    return []
 
 
 def _feature(cells: Cells, index: int, as_text: bool) -> np.ndarray | pd.Categorical:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from treeport.arguments import as_vector
 from treeport.errors import InputError
+from treeport.files.messages import counted
 from treeport.views.committees import feature_use
 from treeport.views.outline import shown
 from treeport.views.picture import COLOURS, Picture, shortened
@@ -34,7 +35,7 @@ def plot_errors(errors: Mapping[str, ArrayLike], title: str = "Error by round") 
                 marker="o" if len(shares) == 1 else None,
             )
         axes.set_ylim(bottom=0)
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.grid(axis="y", alpha=0.3)
         picture.figure.legend(axes.lines, names, loc="outside right upper", frameon=False)
@@ -54,9 +55,9 @@ def plot_features(model: Any, most: int = 20, *, names: list[str] | None = None)
     with picture.style():
         axes = picture.figure.add_subplot(title=title, xlabel="Share of the learners' weight")
         bars = axes.barh(range(len(top)), [use.share for use in top], color=COLOURS[0])
-        axes.bar_label(bars, [f"in {use.learners:,}" for use in top], padding=3, size=8)
+        axes.bar_label(bars, [counted(use.learners, "learner") for use in top], padding=3, size=8)
         axes.set_yticks(range(len(top)), texts)
         axes.invert_yaxis()
-        axes.margins(x=0.12, y=0.02)
+        axes.margins(x=0.2, y=0.02)
         axes.xaxis.set_major_formatter(PercentFormatter(1))
     return picture

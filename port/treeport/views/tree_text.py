@@ -5,7 +5,7 @@ from typing import Any
 from treeport.views.model_outlines import outline
 from treeport.views.outline import cut_off, in_reading_order
 
-MOST_LEAVES = 120
+MOST_LEAVES = 400
 
 
 def tree_text(model: Any, depth: int | None = None, *, labels: list[str] | None = None) -> str:
