@@ -1,7 +1,8 @@
 """How every hot loop is compiled."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Any, Literal
 
 import numba
 
@@ -13,19 +14,19 @@ def kernel(*argument_types: Any) -> Callable[[Callable[..., Any]], Any]:
     each memory layout it meets. Its cache does not notice a change to a callee in another
     file, so a kernel calls only kernels of its own file.
     """
-    signature = [argument_types] if argument_types else []
+    signature: list[Any] = [argument_types] if argument_types else []
 
     def compile_(function: Callable[..., Any]) -> Any:
-        options: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+        njit: Any = partial(numba.njit, *signature, nogil=True, error_model="numpy")
         try:
-            return numba.njit(*signature, cache=True, **options)(function)
+            return njit(cache=True)(function)
         except RuntimeError:  # Neither the install nor the user's cache folder is writable.
-            return numba.njit(*signature, **options)(function)
+            return njit()(function)
 
     return compile_
 
 
-def reads(dtype: Any, ndim: int = 1, layout: str = "C") -> Any:
+def reads(dtype: Any, ndim: int = 1, layout: Literal["C", "A"] = "C") -> Any:
     """The type of an array that a kernel only reads; layout "A" takes any strides."""
     return numba.types.Array(dtype, ndim, layout, readonly=True)
 

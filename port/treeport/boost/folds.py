@@ -34,6 +34,8 @@ def Initialize(cv: Folds, Data: ArrayLike, Labels: ArrayLike, *, seed: int | Non
     data, labels = read_samples(Data, Labels, "Data", "Labels")
     if seed is not None:
         seed = as_count(seed, "seed", 0) or _MATLAB_DEFAULT_SEED
+        if seed >= 2**32:
+            raise InputError(f"seed must be below 2**32, as in MATLAB, not {seed}")
     draws = np.random.RandomState(seed).random_sample(len(labels))
     # Rounding can lift a draw just under 1 past the last fold.
     fold_of = np.minimum(np.floor(draws * (count - 2.0**-52) + 1), count).astype(np.int64) - 1

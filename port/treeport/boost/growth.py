@@ -41,12 +41,14 @@ def grow(blank: Node, max_split: int, root: Search) -> list[Leaf]:
     if root.split.has_void_child:
         return leaves
     right_first = root.split.left.error <= root.split.right.error
-    order = slice(None, None, -1 if right_first else 1)
-    leaves = leaves[order]
+    if right_first:
+        leaves.reverse()
     searches: list[Search] = []
     last_split = root
     for _ in range(max_split - 1):
-        searches += last_split.children()[order if last_split is root else slice(None)]
+        searches += last_split.children()
+        if right_first and last_split is root:
+            searches.reverse()
         best = _first_of_largest_gain(searches)
         if searches[best].high == 0:
             break

@@ -16,7 +16,7 @@ class Reweighting:
 
     def __init__(self, labels: Floats, prior: Floats | None) -> None:
         self._labels, self._opposite, self._prior = labels, -labels, prior
-        self._absent = np.flatnonzero(prior == 0) if prior is not None else []
+        self._absent = np.flatnonzero([] if prior is None else prior == 0)
 
     def signed_weights(self, scores: Floats) -> Floats:
         """Each `prior * exp(-label * score)` over their sum, times the label."""

@@ -85,7 +85,8 @@ def compare_committees(
         next((_weigh(n, *side[n], data, signed) for n in shared or disputed if n in side), None)
         for side in splits
     ]
-    gap = abs(np.subtract(*(candidate.gain if candidate else 0.0 for candidate in candidates)))
+    gains = [candidate.gain if candidate else 0.0 for candidate in candidates]
+    gap = abs(gains[0] - gains[1])
     rounding = 8 * len(labels) * 2.0**-52  # The weights sum to 1, and each sum has N terms.
     lines += ["The splits that they chose in that round, weighed on the given data:"]
     lines += [
@@ -99,7 +100,9 @@ def compare_committees(
         else f"Not a near-tie: the gains are {gap:.3g} apart, and rounding explains at most "
         f"{rounding:.3g}. The data, the settings or the code differ."
     )
-    return CommitteeDifference(first + 1, "\n".join(lines), *candidates, bool(gap <= rounding))
+    return CommitteeDifference(
+        first + 1, "\n".join(lines), candidates[0], candidates[1], gap <= rounding
+    )
 
 
 def _without_a_differing_leaf(one: Committee, other: Committee) -> CommitteeDifference | None:

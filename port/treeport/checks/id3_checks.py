@@ -16,6 +16,7 @@ from treeport.parity.session import Case
 LISTING_ERRORS: dict[str, type[Exception]] = {
     "Octave:index-out-of-bounds": IndexError,
     "Octave:bad-index": IndexError,
+    "Octave:invalid-index": IndexError,
     "Octave:nonconformant-args": ValueError,
     "": TypeError,  # == on a cell of strings, which Octave gives no identifier
 }

@@ -45,9 +45,10 @@ def of_values(
             "last-bit rounding: a sum in another order (np.sum is pairwise, MATLAB code adds "
             "first to last), regrouped arithmetic, or NumPy's own exp or log"
         )
-    if np.array_equal(expected.reshape(shape, order="F").ravel(), actual, equal_nan=True):
-        is_square = len(shape) == 2 and shape[0] == shape[1]
-        return _TRANSPOSE if is_square else "row-major order; MATLAB reshapes with order='F'"
+    for one, other in ((expected, actual), (actual, expected)):
+        if np.array_equal(one.reshape(shape, order="F").ravel(), other, equal_nan=True):
+            is_square = len(shape) == 2 and shape[0] == shape[1]
+            return _TRANSPOSE if is_square else "row-major order; MATLAB reshapes with order='F'"
     if expected.dtype.kind in "fiu":
         with np.errstate(all="ignore"):
             if cause := _of_numbers(wanted.astype(float), got.astype(float), differs.all()):

@@ -42,6 +42,10 @@ def find_octave(executable: str | os.PathLike[str] | None = None) -> Path:
     raise OctaveNotFound(f"GNU Octave was not found{f' at {chosen}' if chosen else ''}.")
 
 
+class EndedEarlier(OctaveCrash):
+    """Octave ended before it took the request, which is therefore safe to send again."""
+
+
 class _Repl(REPLWrapper):
     def _expect_prompt(self, timeout: int | None = None) -> Any:
         return super()._expect_prompt(timeout or _START_SECONDS)
@@ -71,27 +75,27 @@ class Engine(OctaveEngine):
 
     def exchange(self, request: bytes, classes: set[str], name: str, timeout: float) -> bytes:
         """Have the driver answer one request. After an exception, this engine is of no use."""
+        is_new_class = False
         for class_name in classes:
             methods = self._folder / f"driver/@{class_name}"
             if not methods.exists():
+                is_new_class = True
                 methods.mkdir()
                 for file, text in class_files(class_name).items():
                     (methods / file).write_text(text)
-                self._run("rehash", name, timeout)
         tag = secrets.token_hex(8)
         asked, answered = (self._folder / f"mail/{tag}.{end}" for end in ("request", "reply"))
         try:
             asked.write_bytes(request)
-            printed = self._run(f"treeport_serve('{tag}')", name, timeout)
+            printed = self._run("rehash; " * is_new_class + f"treeport_serve('{tag}')", name, timeout)
             if not answered.exists():
                 raise OctaveCrash(f"Octave gave no answer to {name}: {printed}", "treeport:crash")
             return answered.read_bytes()
+        except OctaveCrash as crash:
+            raise EndedEarlier(*crash.args, crash.identifier) if asked.exists() else crash from None
         finally:
             asked.unlink(missing_ok=True)
             answered.unlink(missing_ok=True)
-
-    def is_running(self) -> bool:
-        return not hasattr(self._child, "isalive") or self._child.isalive()
 
     def stop(self) -> None:
         self._cleanup()

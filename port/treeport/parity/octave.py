@@ -12,7 +12,7 @@ from typing import Any, Self
 from treeport.arguments import as_count
 from treeport.errors import InputError
 from treeport.parity import wire
-from treeport.parity.engine import Engine, find_octave
+from treeport.parity.engine import EndedEarlier, Engine, find_octave
 from treeport.parity.errors import OctaveError, UnsupportedValue
 from treeport.parity.session import Folders, Session, read_folders
 from treeport.parity.values import NAME, encode_text
@@ -53,7 +53,7 @@ class Octave(Session):
             if not self._finalizer.alive:
                 raise InputError("this Octave is closed")
             try:
-                reply = self._running_engine().exchange(*request, name, timeout)
+                reply = self._exchange(*request, name, timeout)
             except BaseException:  # Ctrl-C too: the answer would come to the next caller.
                 _stop(self._engines)
                 raise
@@ -70,13 +70,16 @@ class Octave(Session):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _running_engine(self) -> Engine:
-        if not self._engines or not self._engines[0].is_running():
-            _stop(self._engines)
-            self._engines.append(Engine(self._program, self._folder))
-            request = wire.dumps(["addpath", 0, str(self._folder / "driver"), *map(str, self.path)])
-            _read_reply("addpath", self._engines[0].exchange(*request, "addpath", 60))
-        return self._engines[0]
+    def _exchange(self, request: bytes, classes: set[str], name: str, timeout: float) -> bytes:
+        if self._engines:
+            try:
+                return self._engines[0].exchange(request, classes, name, timeout)
+            except EndedEarlier:
+                _stop(self._engines)
+        self._engines.append(engine := Engine(self._program, self._folder))
+        set_path = wire.dumps(["addpath", 0, str(self._folder / "driver"), *map(str, self.path)])
+        _read_reply("addpath", engine.exchange(*set_path, "addpath", 60))
+        return engine.exchange(request, classes, name, timeout)
 
 
 def _read_reply(name: str, reply: bytes) -> list[Any]:

@@ -59,7 +59,7 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, Any, Any]:
     result = yield  # A failing test raises here, and keeps its old recording.
-    recording = item.config.stash.get(_RECORDING, None)
+    recording: Any = item.config.stash.get(_RECORDING, None)
     if hasattr(recording, "save") and "octave" in getattr(item, "fixturenames", ()):
         recording.save()
     return result

@@ -120,7 +120,7 @@ class Replayer(Session):
         answer = answers.pop(0) if len(answers) > 1 else answers[0]
         if "error" in answer:
             kind, message, identifier = answer["error"]
-            raise _ERRORS[kind](message, identifier)
+            raise _ERRORS.get(kind, OctaveCrash)(message, identifier)
         return from_json(answer["result"])
 
     def open_series(self, label: str) -> list[Case]:

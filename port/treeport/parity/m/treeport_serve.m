@@ -5,6 +5,7 @@ function treeport_serve(tag)
 stem = [fileparts(mfilename('fullpath')) '/../mail/' tag];
 try
     request = with_file([stem '.request'], 'r', @read_value);
+    unlink([stem '.request']);  % which tells Python that the call began
     outputs = cell(1, request{2});
     if isempty(outputs)
         feval(request{1}, request{3:end});

@@ -1,0 +1,3 @@
+function y = same(x)
+y = x;
+end
