@@ -42,7 +42,7 @@ def test_options_reach_the_estimator(run):
     ],
 )
 def test_check_agrees_with_octave(run, arguments):
-    assert "Octave" in run(f"fit {arguments} --check").out
+    assert " agrees" in run(f"fit {arguments} --check").out
 
 
 @pytest.mark.needs_octave
@@ -54,7 +54,7 @@ def test_check_catches_a_wrong_weight(run, monkeypatch):
         return self
 
     monkeypatch.setattr(tp.BoostClassifier, "fit", spoiled)
-    assert "Octave" in run("fit examples/pumps.csv --model real --rounds 2 --check", status=1).out
+    assert "Mismatch" in run("fit examples/pumps.csv --model real --rounds 2 --check", status=1).out
 
 
 def test_check_says_that_c45_has_no_original(run):
@@ -64,7 +64,7 @@ def test_check_says_that_c45_has_no_original(run):
 @pytest.mark.needs_octave
 @pytest.mark.parametrize("table", ["car.data", "agaricus-lepiota.data --target edibility"])
 def test_check_agrees_on_public_tables(run, shared, table):
-    assert "Octave" in run(f"fit {shared}/data/tables/{table} --model id3 --check").out
+    assert " agrees" in run(f"fit {shared}/data/tables/{table} --model id3 --check").out
 
 
 SHARED_TABLES = {

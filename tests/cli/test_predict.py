@@ -91,6 +91,13 @@ def test_an_estimator_saved_from_python(run):
     assert run("predict m.json new.csv").rows == ["0", "1", "2", "3"]
 
 
+def test_a_tree_whose_columns_share_a_name_goes_by_their_numbers(run):
+    X = [[0, 0], [0, 1], [1, 0], [1, 1]]
+    tp.save_model(tp.decision_tree(X, list("abcd"), ["v", "v"]), "m.json")
+    np.savetxt("new.txt", X)
+    assert run("predict m.json new.txt").rows == list("abcd")
+
+
 @pytest.fixture
 def stump(run):
     learners = [node_from_conditions([2, 0.5, side], 1) for side in (-1, 1)]

@@ -56,6 +56,12 @@ def test_a_plain_tree_keeps_text_gaps_and_infinity(tmp_path, suffix):
     assert tp.tree_text(loaded) == tp.tree_text(tree)
 
 
+@pytest.mark.parametrize("suffix", [".json", ".mat", ".txt"])
+def test_a_committee_that_kept_no_leaf(tmp_path, suffix):
+    tp.save_model(tp.Committee([], []), tmp_path / f"m{suffix}")
+    assert only(tmp_path / f"m{suffix}").learners == []
+
+
 def test_the_json_is_strict(tmp_path):
     tp.save_model(
         tp.Committee([node_from_conditions([1, math.inf, -1], 1)], [1]), tmp_path / "m.json"

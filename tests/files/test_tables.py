@@ -115,6 +115,11 @@ def test_missing_values(read):
     assert data.features["b"].isna().tolist() == [False, True, True, True, False, True]
 
 
+def test_na_with_no_number_beside_it_is_a_word(read):
+    data = read("region,y\nNA,NA\nNA,null\n", header=True)
+    assert (data.features["region"].tolist(), data.labels.tolist()) == (["NA"] * 2, ["NA", "null"])
+
+
 def test_whole_labels_sort_as_numbers_and_keep_their_spelling(read):
     data = read("a,y\n1,+1\n5,-1\n2,10\n7,2.0\n9,NA\n")
     assert data.labels.tolist() == [1, -1, 10, 2]
@@ -221,6 +226,15 @@ def workbook(path, **sheets):
 def test_a_sheet_below_a_title_and_behind_a_cover(read, tmp_path):
     rows = [[None, *row] for row in [NAMES, *zip(SIZES, REGIONS, COSTS, KINDS, strict=True)]]
     workbook(tmp_path / "t.xlsx", cover=[["Report"]], data=[["Sales"], [], *rows])
+    assert_is_the_table(read(None, "t.xlsx"))
+
+
+def test_a_formatted_cell_in_a_sheets_far_corner_adds_nothing(read, tmp_path):
+    book = openpyxl.Workbook()
+    for row in [NAMES, *ROWS]:
+        book.active.append(row)
+    book.active["XFD100000"].number_format = "0.00"
+    book.save(tmp_path / "t.xlsx")
     assert_is_the_table(read(None, "t.xlsx"))
 
 

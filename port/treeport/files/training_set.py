@@ -81,7 +81,7 @@ def label_texts(cells: Cells, column: int) -> np.ndarray:
     typed = cells.text(column)
     spellings = distinct(typed)
     gaps = [cell for cell in spellings if cell.lower() in MISSING_AMONG_NUMBERS]
-    if gaps and not any(map(is_word, spellings)):
+    if 0 < len(gaps) < len(spellings) and not any(map(is_word, spellings)):
         return np.where(np.isin(typed.astype(object), gaps), "", typed)
     return typed
 
@@ -117,9 +117,10 @@ def _near_twins(values: Collection[str]) -> list[str]:
 def _feature(cells: Cells, index: int, as_text: bool) -> np.ndarray | pd.Categorical:
     if not as_text:
         numbers = cells.numbers_or_none(index)
-        if numbers is not None:
-            return numbers
-        cells.check_categories(index)
+        if numbers is None:
+            cells.check_categories(index)
+        elif not np.isnan(numbers).all() or not distinct(cells.text(index)):
+            return numbers  # With no number beside it, NA is a word.
     return categories(cells.text(index))
 
 
