@@ -45,6 +45,7 @@ SLIPS = [
     *_in(
         *("id3/kernels.py", "decision_tree_fixed"),
         ("last best feature wins", "before - after > best_gain", "before - after >= best_gain"),
+        ("values summed backwards", "in range(first, last):", "in range(last - 1, first - 1, -1):"),
         ("last majority wins", "end - start > longest", "end - start >= longest"),
         ("a tolerance on gains", "after > best_gain", "after > best_gain + 1e-12"),
     ),
@@ -123,13 +124,17 @@ SLIPS = [
         ("float32 weights", "np.array(alphas, dtype=float)", "np.float32(alphas).astype(float)"),
         (
             "resuming forgets the scores",
-            "Classify(learners, alphas, data)",
-            "np.zeros(len(data.T))",
+            "packed, learners, alphas)",
+            "packed, learners, 0 * alphas)",
         ),
     ),
     *_in(
         *("boost/packing.py", "calc_output"),
-        ("<= at a threshold", "tile[slot, i] > limit", "tile[slot, i] >= limit"),
+        (
+            "<= at a threshold",
+            "self._inclusive_limits if inclusive",
+            "self._inclusive_limits if True",
+        ),
     ),
     *_in(
         *("boost/nodes.py", "get_dim_and_tr"),

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import treeport as tp
-from treeport.boost import threads
+from treeport import threads
 from treeport.parity import compare
 
 ROOT = Path(__file__).parents[2]

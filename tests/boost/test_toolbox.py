@@ -70,6 +70,18 @@ def test_resuming_notices_data_changed_in_place():
     assert compare(fresh, resumed) == []
 
 
+def test_resuming_notices_an_edited_committee():
+    data, labels = problem()
+    learners, weights, _ = tp.GentleAdaBoost(NODE, data, labels, 2)
+    for edit in (lambda: None, lambda: weights.fill(0.5), lambda: learners[0].update(dim=4)):
+        edit()
+        scores = tp.GentleAdaBoost(NODE, data, labels, 0, weights, learners)[2]
+        outputs = [
+            tp.calc_output(leaf, data) * w for leaf, w in zip(learners, weights, strict=True)
+        ]
+        assert compare(np.cumsum(outputs, axis=0)[-1] + 0.0, scores) == []
+
+
 @each_booster
 @pytest.mark.parametrize("seed", range(3))
 def test_final_hyp_is_classify_on_the_training_data(boost, seed):

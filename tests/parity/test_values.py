@@ -68,9 +68,10 @@ any_array = arrays.arrays(
     st.sampled_from(["f8", "f4", "c16", "c8", "bool", *INTEGERS]),
     arrays.array_shapes(min_dims=0, max_dims=4, min_side=0, max_side=3),
 )
+field_names = st.text(st.characters(codec="utf-8", min_codepoint=1), min_size=1)
 any_value = st.recursive(
     any_array | st.text() | st.floats() | st.booleans() | st.none(),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(min_size=1), inner, max_size=3),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(field_names, inner, max_size=3),
     max_leaves=6,
 )
 
@@ -140,8 +141,9 @@ def test_a_large_array_and_a_long_text_cross(octave):
         (scipy.sparse.csr_array([[1.0]]), "csr_array"),
         ([pd.DataFrame()], "DataFrame"),
         (2**53 + 1, "no double holds"),
-        ({1: 2}, "field names are non-empty strings"),
-        ({"": 2}, "field names are non-empty strings"),
+        ({1: 2}, "name of a struct's field"),
+        ({"": 2}, "name of a struct's field"),
+        ({"a\0b": 2}, "name of a struct's field"),
         (MatlabObject("a; exit", {}), "not a MATLAB class name"),
     ],
 )

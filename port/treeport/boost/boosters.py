@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from treeport.arguments import Floats, as_count
 from treeport.boost import samples, sums
-from treeport.boost.committee import Classify, read_committee, require_features
+from treeport.boost.committee import pack, read_committee, read_data
 from treeport.boost.growth import Leaf, grow, search_root
 from treeport.boost.nodes import Node, conditions, is_empty
-from treeport.boost.presort import Presorted, presort_again
+from treeport.boost.presort import Presorted
+from treeport.boost.resuming import Kept, kept_for
 from treeport.boost.reweighting import Reweighting
 from treeport.boost.search import Split
 from treeport.errors import InputError
@@ -100,8 +101,9 @@ def _booster(name: str, rule: Rule, origin: str) -> Booster:
         data, labels = samples.read_samples(Data, Labels, "Data", "Labels")
         prior = None if weights is None else samples.read_weights(weights, len(labels))
         _require_two_classes(labels, prior)
-        learners, alphas, scores = _resume(data, OldW, OldLrn, final_hyp)
-        index = presort_again(data, Data) if learners else Presorted(data)
+        learners, old_alphas = read_committee(OldLrn, OldW, "OldLrn", "OldW")
+        index, scores = _resume(data, Data, learners, old_alphas, final_hyp)
+        alphas = old_alphas.tolist()
         samples.require_no_infinity(index, "Data")
         reweighting = Reweighting(labels, prior)
 
@@ -157,16 +159,12 @@ def _require_two_classes(labels: Floats, prior: Floats | None) -> None:
 
 
 def _resume(
-    data: Floats,
-    OldW: ArrayLike | None,
-    OldLrn: Sequence[Node] | None,
-    final_hyp: ArrayLike | None,
-) -> tuple[list[Node], list[float], Floats]:
-    """The learners, weights and scores to start from, as copies."""
-    learners, alphas = read_committee(OldLrn, OldW, "OldLrn", "OldW")
-    if final_hyp is None or is_empty(final_hyp):
-        scores = Classify(learners, alphas, data)
-    else:
-        require_features(learners, data)
-        scores = samples.read_per_sample(final_hyp, data.shape[1], "final_hyp").copy()
-    return learners, alphas.tolist(), scores
+    data: Floats, given: ArrayLike, learners: list[Node], alphas: Floats, final_hyp: Any
+) -> tuple[Presorted, Floats]:
+    """The sorted data, and a copy of the scores to start from."""
+    packed = pack(learners)
+    read_data(data, packed, "Data")
+    kept = kept_for(data, given) if learners else Kept(data)
+    if is_empty(final_hyp):
+        return kept.index, kept.classify(packed, learners, alphas)
+    return kept.index, samples.read_per_sample(final_hyp, data.shape[1], "final_hyp").copy()

@@ -11,8 +11,9 @@ from treeport.boost.nodes import Node, is_empty
 from treeport.boost.packing import Packed
 from treeport.errors import InputError
 
-# Scripts call Classify again and again with one committee, or one that keeps growing.
-_last_packed = Packed()
+# Scripts call Classify again and again with a few committees, which may keep growing.
+_MOST_RECENT = 4
+_recent: list[Packed] = []
 
 
 class Committee:
@@ -26,8 +27,9 @@ class Committee:
     def scores(self, Data: ArrayLike, inclusive: bool = False) -> Floats:
         """`Classify` on `Data` (D×N). With `inclusive`, a sample on a threshold goes left."""
         learners, weights = read_committee(self.learners, self.weights, "learners", "weights")
-        packed = self._packed = self._packed.updated(learners)
-        return packed.scores(weights, _read_data(Data, packed, "Data"), inclusive)
+        known = self._packed if self._packed.is_start_of(learners) else Packed()
+        packed = self._packed = known.extended(learners)
+        return packed.scores(weights, read_data(Data, packed, "Data"), inclusive)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Committee, (self.learners, self.weights)
@@ -42,14 +44,14 @@ def Classify(Learners: Sequence[Node], Weights: ArrayLike, Data: ArrayLike) -> F
     The sign is the class. A NaN meets no condition, and a score can be exactly 0.
     """
     learners, weights = read_committee(Learners, Weights, "Learners", "Weights")
-    packed = _pack(learners)
-    return packed.scores(weights, _read_data(Data, packed, "Data"), False)
+    packed = pack(learners)
+    return packed.scores(weights, read_data(Data, packed, "Data"))
 
 
 def calc_output(tree_node: Node, XData: ArrayLike) -> Floats:
     """1.0 for each column of `XData` that meets the node's and its ancestors' conditions."""
     packed = Packed([tree_node])
-    return packed.scores(np.ones(1), _read_data(XData, packed, "XData"), False)
+    return packed.scores(np.ones(1), read_data(XData, packed, "XData"))
 
 
 def read_committee(
@@ -75,17 +77,17 @@ def read_committee(
     return learners, vector
 
 
-def require_features(learners: list[Node], data: Floats) -> None:
-    _read_data(data, _pack(learners), "Data")
-
-
-def _pack(learners: list[Node]) -> Packed:
-    global _last_packed
-    packed = _last_packed = _last_packed.updated(learners)
+def pack(learners: list[Node]) -> Packed:
+    global _recent
+    recent = _recent  # Replaced, never changed, as other threads may be reading it.
+    known = next((each for each in recent if each.is_start_of(learners)), None)
+    packed = known.extended(learners) if known else Packed(learners)
+    if learners:  # An empty one would be the start of everything.
+        _recent = [packed, *(each for each in recent if each is not known)][:_MOST_RECENT]
     return packed
 
 
-def _read_data(data: ArrayLike, packed: Packed, name: str) -> Floats:
+def read_data(data: ArrayLike, packed: Packed, name: str) -> Floats:
     matrix = as_doubles(data, name)
     if matrix.ndim < 2:  # One sample, or the only feature that the model uses.
         matrix = matrix.reshape((-1, 1) if packed.highest_dim > 1 else (1, -1))

@@ -8,8 +8,8 @@ from numba import float64, int64
 
 from treeport.arguments import Floats
 from treeport.boost.nodes import Condition, Node, conditions, lineage
-from treeport.boost.threads import in_parallel
 from treeport.compiled import kernel, reads, writes
+from treeport.threads import in_parallel
 
 _TILE = 256  # samples scored together, so that their features stay in the cache
 
@@ -43,25 +43,28 @@ class Packed:
             lowered = np.nextafter(self._limits, -np.inf)
         self._inclusive_limits = np.where(sides < 0, lowered, self._limits)
 
-    def updated(self, learners: list[Node]) -> "Packed":
-        """The packing of `learners`, reusing this one if they are its own or continue them."""
-        known = len(self._snapshot)
+    def is_start_of(self, learners: list[Node]) -> bool:
+        """Whether `learners` begin with the packed ones, unedited."""
         try:
-            continues = learners[:known] == self._snapshot
+            return learners[: len(self._snapshot)] == self._snapshot
         except (ValueError, RecursionError):  # Fields that are arrays, or a very deep tree.
-            continues = False
-        if not continues:
-            return Packed(learners)
-        return self if len(learners) == known else Packed(learners[known:], self)
+            return False
 
-    def scores(self, weights: Floats, data: Floats, inclusive: bool) -> Floats:
-        scores = np.zeros(data.shape[1])
+    def extended(self, learners: list[Node]) -> "Packed":
+        """The packing of `learners`, of which this is the start."""
+        added = learners[len(self._snapshot) :]
+        return Packed(added, self) if added else self
+
+    def scores(
+        self, weights: Floats, data: Floats, inclusive: bool = False, start: Floats | None = None
+    ) -> Floats:
+        scores = np.zeros(data.shape[1]) if start is None else start.copy()
         limits = self._inclusive_limits if inclusive else self._limits
 
-        def score_some(start: int, stop: int) -> None:
+        def score_some(first: int, last: int) -> None:
             _add_scores(
                 *(self._features, self._counts, self._slots, self._sides, limits),
-                *(weights, data[:, start:stop], scores[start:stop]),
+                *(weights, data[:, first:last], scores[first:last]),
             )
 
         in_parallel(score_some, len(scores), len(scores) * len(limits) // 4)
@@ -95,7 +98,7 @@ def _add_scores(
     scores: Any,
 ) -> None:
     width = min(_TILE, len(scores))
-    tile, terms = np.empty((len(features), width)), np.empty(width)
+    tile, gate = np.empty((len(features), width)), np.ones(width)
     for start in range(0, len(scores), _TILE):
         size = min(_TILE, len(scores) - start)
         for slot in range(len(features)):
@@ -104,12 +107,23 @@ def _add_scores(
         totals = scores[start : start + size]
         first = 0
         for learner in range(len(counts)):
-            for i in range(size):
-                terms[i] = weights[learner]
-            for condition in range(first, first + counts[learner]):
-                slot, side, limit = slots[condition], sides[condition], limits[condition]
+            weight, end = weights[learner], first + counts[learner]
+            if end == first:
+                totals += weight
+                continue
+            # One pass tests three conditions, which is all that most leaves have.
+            for deep in range(first + 3, end):
                 for i in range(size):
-                    terms[i] *= side * tile[slot, i] > limit
+                    gate[i] *= sides[deep] * tile[slots[deep], i] > limits[deep]
+            a, b, c = first, min(first + 1, end - 1), min(first + 2, end - 1)
+            slot_a, side_a, limit_a = slots[a], sides[a], limits[a]
+            slot_b, side_b, limit_b = slots[b], sides[b], limits[b]
+            slot_c, side_c, limit_c = slots[c], sides[c], limits[c]
             for i in range(size):
-                totals[i] = totals[i] + terms[i]
-            first += counts[learner]
+                is_inside = side_a * tile[slot_a, i] > limit_a
+                is_inside &= side_b * tile[slot_b, i] > limit_b
+                is_inside &= side_c * tile[slot_c, i] > limit_c
+                totals[i] = totals[i] + (weight if is_inside else 0.0) * gate[i]
+            if end > first + 3:
+                gate[:] = 1.0
+            first = end

@@ -1,14 +1,13 @@
 """Sort and bin every feature, once per fit."""
 
-import weakref
 from typing import Any
 
 import numpy as np
 from numba import boolean, float64, int32, int64, uint8, uint32, uint64
 
 from treeport.arguments import Floats
-from treeport.boost.threads import in_parallel
 from treeport.compiled import kernel, reads, writes
+from treeport.threads import in_parallel
 
 LANES = 8  # features whose bin codes share one 64-bit word
 NEW_VALUE = 1 << 31  # set in an entry of `order` whose value differs from the one before
@@ -58,25 +57,6 @@ class Presorted:
             keys.sort()
             _finish_order(data, keys, index_bits, self.order[part], self.edges[part])
             _assign_bins(self.order[part], self.edges[part], self.mixed[part], self.codes[blocks])
-
-
-_kept: dict[str, tuple[Any, Presorted]] = {}
-
-
-def presort_again(data: Floats, given: object) -> Presorted:
-    """`Presorted(data)`, kept for the next call: users resume one round at a time.
-
-    It holds a private copy to compare with, since the caller may change `given` in place, and
-    is dropped with the caller's array.
-    """
-    if not isinstance(given, np.ndarray):
-        return Presorted(data)
-    _, kept = _kept.get("last", (None, None))
-    if kept is None or not np.array_equal(kept.data.view(np.uint64), data.view(np.uint64)):
-        kept = Presorted(data.copy(order="K"))
-    owner = given.base if isinstance(given.base, np.ndarray) else given
-    _kept["last"] = weakref.ref(owner, lambda _: _kept.clear()), kept
-    return kept
 
 
 @kernel(reads(float64, 2, "A"), int64, writes(uint64, 2))

@@ -133,6 +133,7 @@ def partition(
     """
     left, right = np.empty(len(rows), np.uint32), np.empty(len(rows), np.uint32)
     lefts, rights = 0, 0
+    factors = np.arange(2.0)  # Looked up, as a branch on the side would be mispredicted.
     left_pos = left_neg = right_pos = right_neg = 0.0
     for row in rows:
         code = codes[row]
@@ -143,8 +144,9 @@ def partition(
         lefts, rights = lefts + is_left, rights + is_right
         pos = max(signed[row], 0.0)
         neg = pos - signed[row]
-        left_pos, left_neg = left_pos + pos * is_left, left_neg + neg * is_left
-        right_pos, right_neg = right_pos + pos * is_right, right_neg + neg * is_right
+        to_left, to_right = factors[uint8(is_left)], factors[uint8(is_right)]
+        left_pos, left_neg = left_pos + pos * to_left, left_neg + neg * to_left
+        right_pos, right_neg = right_pos + pos * to_right, right_neg + neg * to_right
     return (left[:lefts], left_pos, left_neg), (right[:rights], right_pos, right_neg)
 
 

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from treeport.arguments import Floats
 from treeport.boost import histograms, scan
 from treeport.boost.presort import LANES, SAMPLE, Presorted
-from treeport.boost.threads import in_parallel
 from treeport.errors import InputError
+from treeport.threads import in_parallel
 
 Rows = NDArray[np.uint32]
 

@@ -1,19 +1,21 @@
 """ID3's compiled loops, on 0-based codes.
 
 A node's rows stay sorted by class. That gives each sum the listing's order, classes inside
-values, with no table of values by classes, which an ID column would make huge.
+values, even without a table of classes by values, which an ID column would make huge.
 """
 
 import math
 from typing import Any
 
 import numpy as np
-from numba import float64, int32, int64
+from numba import float64, int32, int64, uint32, uint64
 
 from treeport.compiled import kernel, reads, writes
 
 # The columns of the table of nodes that `grow` fills.
 START, END, PARENT, BRANCH, FEATURE, CLASS_ROW = range(6)
+
+_MOST_CELLS = 1 << 20  # in a table of classes by values
 
 
 @kernel(reads(int32), reads(int32), writes(int32))
@@ -38,7 +40,7 @@ def entropy_of_runs(ends: Any) -> float:
     return bits
 
 
-@kernel(reads(int32), reads(int32), writes(int32), writes(int32))
+@kernel(reads(int32, 1, "A"), reads(int32), writes(int32), writes(int32))
 def _count_values(column: Any, rows: Any, counts: Any, present: Any) -> int:
     """Count each value into zeroed `counts`; list those met in `present` and return how many."""
     found = 0
@@ -61,7 +63,7 @@ def _sort_start(values: Any, count: int) -> None:
             i -= 1
 
 
-@kernel(reads(int32), reads(int32), reads(int32), writes(int32, 2), writes(float64))
+@kernel(reads(int32, 1, "A"), reads(int32), reads(int32), writes(int32, 2), writes(float64))
 def entropy_after_split(column: Any, rows: Any, ends: Any, scratch: Any, bits: Any) -> float:
     """The branches' weighted entropy. `scratch` (4 rows) and `bits` come and go zeroed."""
     sizes, present, in_class, present_in_class = scratch[0], scratch[1], scratch[2], scratch[3]
@@ -85,15 +87,46 @@ def entropy_after_split(column: Any, rows: Any, ends: Any, scratch: Any, bits: A
     return after
 
 
-@kernel(reads(int32, 2), reads(int32), writes(int32), writes(int32, 2), int64, int64, int64)
+@kernel(reads(int32, 2), reads(int64), reads(int32), reads(int32), writes(int32, 2))
+def _tabulate(table: Any, offsets: Any, rows: Any, ends: Any, counts: Any) -> None:
+    """Count the rows of each class by value, for all features at once."""
+    start = 0
+    for run, end in enumerate(ends):
+        own = counts[run]
+        own[:] = 0
+        for row in rows[start:end]:
+            for feature in range(table.shape[1]):
+                own[uint64(offsets[feature] + table[uint32(row), feature])] += 1
+        start = end
+
+
+@kernel(reads(int32, 2), int64, int64, int64, int64)
+def _entropy_from_counts(counts: Any, runs: int, first: int, last: int, samples: int) -> float:
+    """What `entropy_after_split` gives, from the columns `first` to `last` of `_tabulate`."""
+    after = 0.0
+    for value in range(first, last):
+        size, bits = 0, 0.0
+        for run in range(runs):
+            size += counts[run, value]
+        for run in range(runs):
+            if 0 < counts[run, value] < size:
+                bits = bits - counts[run, value] / size * math.log2(counts[run, value] / size)
+        after = after + size / samples * bits
+    return after
+
+
+@kernel(reads(int32, 2), reads(int64), reads(int32), writes(int32), writes(int32, 2), int64, int64)
 def grow(
-    columns: Any, classes: Any, rows: Any, nodes: Any, done: int, count: int, most_values: int
+    table: Any, offsets: Any, classes: Any, rows: Any, nodes: Any, done: int, count: int
 ) -> tuple[int, int]:
     """Split `nodes[done:count]` breadth first, appending their children.
 
-    It returns the new `done` and `count` when the table is full or after a burst of work, so
+    `table` is N×D, and `offsets` are the running totals of its columns' numbers of values. It
+    returns the new `done` and `count` when `nodes` is full or after a burst of work, so
     that the caller can enlarge it and Ctrl-C is heard.
     """
+    columns, most_values = table.T, np.diff(offsets).max() if len(offsets) > 1 else 1
+    counts = np.empty((_MOST_CELLS // max(1, offsets[-1]), offsets[-1]), np.int32)
     scratch = np.zeros((4, most_values + 1), np.int32)
     bits = np.zeros(most_values)
     ends = np.empty(len(rows), np.int32)
@@ -118,11 +151,19 @@ def grow(
                 used[nodes[ancestor, FEATURE]] = True
                 ancestor = nodes[ancestor, PARENT]
             before = entropy_of_runs(ends[:runs])
+            is_dense = runs <= len(counts) and runs * offsets[-1] <= 8 * len(own) * len(columns)
+            if is_dense:
+                _tabulate(table, offsets, own, ends[:runs], counts)
             for feature in range(len(columns)):
-                if not used[feature]:
+                if used[feature]:
+                    continue
+                if is_dense:
+                    first, last = offsets[feature], offsets[feature + 1]
+                    after = _entropy_from_counts(counts, runs, first, last, len(own))
+                else:
                     after = entropy_after_split(columns[feature], own, ends[:runs], scratch, bits)
-                    if before - after > best_gain:
-                        best, best_gain = feature, before - after
+                if before - after > best_gain:
+                    best, best_gain = feature, before - after
             work += len(own) * len(columns)
         node[FEATURE] = best
 

@@ -1,6 +1,9 @@
 """`entropy`, `information_gain` and `decision_tree`."""
 
+import gc
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +13,7 @@ from treeport.arguments import describe_shape, flatten_vector
 from treeport.errors import InputError
 from treeport.id3 import kernels
 from treeport.id3.categories import Codes, as_cells, category, encode
+from treeport.threads import in_parallel
 
 Tree = dict[str, Any]
 
@@ -54,15 +58,37 @@ def decision_tree(X: ArrayLike, Y: ArrayLike, labels: Any) -> Tree:
         raise InputError(f"labels has {len(names)} names but X has {table.shape[1]} columns")
 
     columns = np.empty(table.shape[::-1], np.int32)
-    values = []
-    for feature, cells in enumerate(table.T):
-        distinct, columns[feature] = encode(cells, f"column {feature + 1} of X")
-        values.append(distinct)
-    nodes = _grow(columns, classes, max(map(len, values), default=1))
+    values: list[list[Any]] = [[] for _ in names]
+
+    def encode_some(start: int, stop: int) -> None:
+        for i in range(start, stop):
+            values[i], columns[i] = encode(table[:, i], f"column {i + 1} of X")
+
+    in_parallel(encode_some, len(names), table.size)
+    nodes = _grow(np.ascontiguousarray(columns.T), classes, list(map(len, values)))
 
     majorities = classes.cells[nodes[:, kernels.CLASS_ROW]].tolist()
     if classes.cells.dtype == object:
         majorities = [category(cell) for cell in majorities]
+    with _collector_paused():
+        return _as_dicts(nodes, majorities, names, values)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Making many dicts sets off collections of the whole heap, which take longer than learning."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def _as_dicts(
+    nodes: Codes, majorities: list[Any], names: list[Any], values: list[list[Any]]
+) -> Tree:
     links = nodes[:, [kernels.PARENT, kernels.BRANCH, kernels.FEATURE]].T.tolist()
     trees: list[Tree] = []
     for majority, parent, branch, feature in zip(majorities, *links, strict=True):
@@ -77,16 +103,15 @@ def decision_tree(X: ArrayLike, Y: ArrayLike, labels: Any) -> Tree:
     return trees[0]
 
 
-def _grow(columns: Codes, classes: _Classes, most_values: int) -> Codes:
+def _grow(table: Codes, classes: _Classes, value_counts: list[int]) -> Codes:
+    offsets, most_values = np.cumsum([0, *value_counts], dtype=np.int64), max([1, *value_counts])
     nodes = np.zeros((1, 6), np.int32)
     nodes[0, [kernels.END, kernels.PARENT]] = len(classes.rows), -1
     done, count = 0, 1
     while done < count:
         if count + most_values > len(nodes):
             nodes = np.resize(nodes, (2 * (count + most_values), 6))
-        done, count = kernels.grow(
-            columns, classes.codes, classes.rows, nodes, done, count, most_values
-        )
+        done, count = kernels.grow(table, offsets, classes.codes, classes.rows, nodes, done, count)
     return nodes[:count]
 
 

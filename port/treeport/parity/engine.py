@@ -87,12 +87,14 @@ class Engine(OctaveEngine):
         asked, answered = (self._folder / f"mail/{tag}.{end}" for end in ("request", "reply"))
         try:
             asked.write_bytes(request)
-            printed = self._run("rehash; " * is_new_class + f"treeport_serve('{tag}')", name, timeout)
+            printed = self._run(
+                "rehash; " * is_new_class + f"treeport_serve('{tag}')", name, timeout
+            )
             if not answered.exists():
                 raise OctaveCrash(f"Octave gave no answer to {name}: {printed}", "treeport:crash")
             return answered.read_bytes()
         except OctaveCrash as crash:
-            raise EndedEarlier(*crash.args, crash.identifier) if asked.exists() else crash from None
+            raise EndedEarlier(str(crash), crash.identifier) if asked.exists() else crash from None
         finally:
             asked.unlink(missing_ok=True)
             answered.unlink(missing_ok=True)

@@ -165,6 +165,6 @@ def _size(shape: tuple[int, ...]) -> tuple[int, ...]:
 
 def _field_names(names: Iterable[Any]) -> tuple[str, ...]:
     for name in names:
-        if not isinstance(name, str) or not name:
-            raise UnsupportedValue(f"a struct's field names are non-empty strings, not {name!r}")
+        if not isinstance(name, str) or not name or "\0" in name:  # Octave would cut it there.
+            raise UnsupportedValue(f"{name!r} cannot be the name of a struct's field")
     return tuple(names)
