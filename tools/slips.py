@@ -74,7 +74,7 @@ SLIPS = [
         ),
     ),
     *_in(
-        *("boost/scan.py", "train"),
+        *("boost/scan.py", "GentleAdaBoost"),
         ("<= when dividing samples", "feature[row] < left_below", "feature[row] <= left_below"),
     ),
     *_in(

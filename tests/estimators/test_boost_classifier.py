@@ -161,7 +161,7 @@ def test_balanced_weights_find_the_rare_class(overlapping, variant):
 
 
 @pytest.mark.parametrize(("class_count", "light"), [(2, 0), (2, 1), (3, 1)])
-def test_a_class_outweighed_beyond_all_evidence_never_wins(rings, class_count, light):
+def test_a_class_outweighed_beyond_all_evidence_never_wins(rings, class_count, light, tmp_path):
     X, y = rings(class_count)
     assert light in BoostClassifier(class_weight={light: 1 / 300}).fit(X, y).predict(X)
     model = BoostClassifier(class_weight={light: 1 / 302}).fit(X, y)
@@ -169,6 +169,8 @@ def test_a_class_outweighed_beyond_all_evidence_never_wins(rings, class_count, l
     assert set(model.predict(X)) == set(y) - {light}
     assert (model.predict_proba(X).argmax(axis=1) == model.predict(X)).all()
     assert (BoostClassifier.from_state(model.to_state()).predict(X) == model.predict(X)).all()
+    with pytest.raises(ValueError, match="caps its scores"):
+        save_model(model, tmp_path / "model.c")
 
 
 @pytest.mark.parametrize("variant", ["real", "gentle"])

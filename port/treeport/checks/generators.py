@@ -16,6 +16,15 @@ ADJACENT = [0.3, 0.1 + 0.2, 1.0, 1 + 2.0**-52, 1 - 2.0**-53, 0.0, 5e-324, -5e-32
 HUGE = [1.7e308, 1.6e308, 1e308, -1.7e308, -1.2e308, 1.0]
 NOT_FINITE = [math.nan, math.inf, -math.inf]
 
+# Too rare to be drawn. Feature, labels and weights on which the largest gain rounds below 0:
+NEGATIVE_GAIN = [
+    [3, 0, 1, 0, 3, 3, 0, 2, 0, 3, 2, 1],
+    [1, 1, -1, 1, -1, -1, -1, 1, -1, 1, -1, 1],
+    [0.9, 0.8, 0.1, 0.9, 0.8, 0.9, 0.9, 0.6, 0.8, 0.8, 0.6, 0.1],
+]
+# Feature and labels on which, in Modest's round 18, only one of α and pos - neg is 0:
+ONE_ZERO = [[1.0, 2, 1, 2, 0], [1, -1, -1, 1, -1]]
+
 
 def _mostly(*choices: tuple[int, Any]) -> SearchStrategy[Any]:
     """One of the values, by their odds. Hypothesis itself would favour the first too much."""
@@ -30,7 +39,7 @@ def _between(least: int, most: int) -> SearchStrategy[int]:
 @st.composite
 def id3_tables(draw: st.DrawFn) -> Case:
     """(X, Y, labels), with few enough values that gains tie."""
-    kind = draw(_mostly((5, "codes"), (2, "survives"), (2, "relabelled"), (2, "any values")))
+    kind = draw(_mostly((5, "codes"), (2, "survives"), (4, "relabelled"), (2, "any values")))
     rows = draw(_between(1, draw(_mostly((1, 4), (3, 16), (2, 60)))))
     columns = draw(_between(1, 5))
     classes = draw(_mostly((3, [1, 2]), (2, [3, 1, 2]), (1, [-0.0, 0.0, 1]), (2, range(12))))
@@ -42,7 +51,8 @@ def id3_tables(draw: st.DrawFn) -> Case:
         values = range(draw(_mostly((3, 2), (3, 3), (1, 5), (1, 20))))
         X = draw(matlab.labels(rows * columns, values)).reshape(rows, columns)
     if kind == "relabelled":  # Equal gains in exact arithmetic, summed in another order.
-        X[:, -1] = (X[:, 0] + draw(_between(1, 2))) % len(values)
+        Y = draw(matlab.labels(rows + 20, classes))
+        X = (draw(matlab.labels(rows + 20, range(5)))[:, None] + np.arange(columns)) % 5
     if kind == "survives":  # The listing is right when it uses the columns from last to first.
         X = np.array(list(itertools.product([1.0, 2.0], repeat=min(columns, 3))))
         Y = np.array([max([0, *np.flatnonzero(row == 2) + 1]) for row in X], dtype=float)
@@ -77,7 +87,9 @@ def gain_cases(draw: st.DrawFn) -> Case:
 def _features(draw: st.DrawFn, samples: int, infinity: bool = False) -> Any:
     """A D×N matrix. Past 24 samples the engine has several bins, and prunes."""
     shape = draw(_between(1, 4)), samples
-    kind = draw(_mostly((6, "codes"), (4, "spread"), (4, "ties"), (2, "edges"), (1, "any")))
+    kind = draw(
+        _mostly((6, "codes"), (4, "spread"), (4, "ties"), (2, "edges"), (2, "close"), (1, "any"))
+    )
     if kind == "ties":
         return draw(matlab.matrices(*shape))
     if kind == "any":
@@ -85,7 +97,8 @@ def _features(draw: st.DrawFn, samples: int, infinity: bool = False) -> Any:
     pools: dict[str, list[Any]] = {
         "codes": [[0, 1], [0, 1, 2], [-0.0, 0.0, -1], range(6)],
         "spread": [np.arange(-128, 128) / 10, np.arange(256) / 7 + 1e6],
-        "edges": [ADJACENT, HUGE, [-0.0, 0.0], 1 + np.arange(0, 40, 2) * 2.0**-52],
+        "edges": [ADJACENT, HUGE, [-0.0, 0.0]],
+        "close": [1 + np.arange(0, 12, 2) * 2.0**-52],
     }
     pool = draw(st.sampled_from(pools[kind] + [[-math.inf, math.inf, 0]] * infinity))
     data = draw(matlab.labels(shape[0] * samples, pool)).reshape(shape)
@@ -112,7 +125,23 @@ def split_cases(draw: st.DrawFn, integers: bool = True) -> Case:
 
 
 @st.composite
+def _contradictions(draw: st.DrawFn) -> tuple[Any, Any, Any]:
+    """Each sample twice, once in each class: every split ties, and any gain is rounding."""
+    pairs, features = draw(_between(4, 14)), draw(_between(1, 2))
+    data = draw(matlab.labels(features * pairs, range(5))).reshape(features, pairs)
+    weights = draw(matlab.labels(pairs, np.arange(1, 257) / 257))
+    order = np.argsort(draw(matlab.labels(2 * pairs, range(256))), kind="stable")
+    labels = np.where(order < pairs, 1.0, -1.0)
+    return data[:, order % pairs], labels[None, :], weights[None, order % pairs]
+
+
+@st.composite
 def train_cases(draw: st.DrawFn) -> Case:
+    kind = draw(_mostly((16, "plain"), (5, "contradictions"), (2, "negative gain")))
+    if kind == "contradictions":
+        return draw(_between(2, 7)), *draw(_contradictions())
+    if kind == "negative gain":
+        return draw(_between(2, 4)), *np.array(NEGATIVE_GAIN)[:, None, :]
     samples = draw(_sample_count(1))
     labels, weights = draw(matlab.labels(samples)), draw(matlab.weights(samples))
     return draw(_between(1, 7)), draw(_features(samples)), labels[None, :], weights[None, :]
@@ -121,7 +150,9 @@ def train_cases(draw: st.DrawFn) -> Case:
 @st.composite
 def booster_cases(draw: st.DrawFn, name: str) -> Case:
     """Arguments of `treeport_boost.m`."""
-    kind = draw(_mostly((60, "plain"), (1, "separable"), (1, "other labels")))
+    kind = draw(_mostly((56, "plain"), (5, "one zero"), (2, "separable"), (1, "other labels")))
+    if kind == "one zero":
+        return name, 1, *np.array(ONE_ZERO)[:, None, :], np.array([20.0]), False
     if kind == "separable":  # Long enough for Real's weights to underflow.
         data, labels = np.arange(6.0)[None, :], np.array([[-1.0, -1, -1, 1, 1, 1]])
         return name, 1, data, labels, np.array([46.0]), False

@@ -76,6 +76,10 @@ def write_model(
 ) -> None:
     model, kind, suffix = saved.model, kind_of(saved.model), path.suffix.lower()
     check_format(path, kind, len(model.classes_) if kind == "boost" else 2)
+    if suffix != ".json" and getattr(model, "odds_caps_", None):
+        raise InputError(
+            "this model's extreme class_weight caps its scores (odds_caps_), which only .json holds"
+        )
     if suffix == ".txt":
         committee = model.committees_[0] if kind == "boost" else model
         write_text(path, format_committee(committee, decimals, normalize))
