@@ -170,7 +170,7 @@ def test_a_class_outweighed_beyond_all_evidence_never_wins(rings, class_count, l
     assert (model.predict_proba(X).argmax(axis=1) == model.predict(X)).all()
     assert (BoostClassifier.from_state(model.to_state()).predict(X) == model.predict(X)).all()
     with pytest.raises(ValueError, match="caps its scores"):
-        save_model(model, tmp_path / "model.c")
+        tp.save_model(model, tmp_path / "model.c")
 
 
 @pytest.mark.parametrize("variant", ["real", "gentle"])

@@ -7,7 +7,9 @@ import pytest
 from scipy.io import loadmat
 
 import treeport as tp
+from treeport import faithful
 from treeport.checks import goldens
+from treeport.id3 import route
 from treeport.parity import compare
 
 TENNIS = np.loadtxt(Path(__file__).parents[2] / "examples/tennis.csv", str, delimiter=",")
@@ -73,7 +75,7 @@ def test_no_argument_is_changed():
 
 def test_a_tree_deeper_than_the_recursion_limit():
     tree = tp.decision_tree(np.zeros((3, 1500)), [2, 1, 2], [f"x{i}" for i in range(1500)])
-    assert len(list(tp.id3.route(tree, np.zeros((1, 1500))))) == 1501
+    assert len(list(route(tree, np.zeros((1, 1500))))) == 1501
     assert tp.predict_tree(tree, np.zeros((1, 1500))).tolist() == [2]
 
 
@@ -103,7 +105,7 @@ def test_prediction_errors_name_their_cause():
     with pytest.raises(tp.InputError, match=r"tests column \d, but X is 14×2"):
         tp.predict_tree(tennis_tree(), TENNIS[1:, :2])
     with pytest.raises(tp.InputError, match="no dim and branch values"):
-        tp.predict_tree(tp.faithful.decision_tree([1, 2], [1, 2], ["a"]), [[1]])
+        tp.predict_tree(faithful.decision_tree([1, 2], [1, 2], ["a"]), [[1]])
     loop = {"op": "a", "dim": 1, "values": [1], "class": 0}
     loop["kids"] = [loop]
     with pytest.raises(tp.InputError, match="contains itself"):

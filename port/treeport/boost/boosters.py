@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,24 +29,7 @@ class Round(NamedTuple):
     final_hyp: Floats  # the scores so far; a copy
 
 
-class Booster(Protocol):
-    __name__: str
-
-    def __call__(
-        self,
-        WeakLrn: Node,
-        Data: ArrayLike,
-        Labels: ArrayLike,
-        Max_Iter: int,
-        OldW: ArrayLike | None = None,
-        OldLrn: Sequence[Node] | None = None,
-        final_hyp: ArrayLike | None = None,
-        *,
-        weights: ArrayLike | None = None,
-        callback: Callable[[Round], object] | None = None,
-    ) -> tuple[list[Node], Floats, Floats]: ...
-
-
+Booster = Callable[..., tuple[list[Node], Floats, Floats]]
 # A rule takes a round's leaves and a way to get its inverted weights, and yields those it keeps.
 Rule = Callable[[list[Leaf], Callable[[], Floats]], Iterator[tuple[Leaf, float]]]
 
