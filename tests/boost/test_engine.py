@@ -51,7 +51,7 @@ def rows_of(leaves):
 
 @pytest.mark.parametrize("seed", range(150))
 def test_do_learn_nu_is_the_listing(seed):
-    problem = hard_problem(seed, 3500)
+    problem = hard_problem(seed, 11_000)
     left, right, error = tp.do_learn_nu(tp.tree_node_w(1), *problem)
     found = error, left["dim"], left["right_constrain"], right["left_constrain"]
     assert compare(oracle.best_split(*problem), found) == []
@@ -59,14 +59,14 @@ def test_do_learn_nu_is_the_listing(seed):
 
 @pytest.mark.parametrize("seed", range(1000, 1120))
 def test_train_is_the_toolbox(seed):
-    problem, max_split = hard_problem(seed, 3500), [2, 3, 6, 40][seed % 4]
+    problem, max_split = hard_problem(seed, 11_000), [2, 3, 6, 40][seed % 4]
     expected = [np.array(leaf.row, dtype=float) for leaf in oracle.train(max_split, *problem)]
     assert compare(expected, rows_of(tp.train(tp.tree_node_w(max_split), *problem))) == []
 
 
 @pytest.mark.parametrize("seed", range(2000, 2060))
 def test_boosters_are_the_toolbox(seed):
-    data, labels, _ = hard_problem(seed, 600)
+    data, labels, _ = hard_problem(seed, 1500)
     variant, rounds = list(BOOSTERS)[seed % 3], 60 if len(labels) < 100 else 8
     prior = None if len(labels) < 100 else np.where(labels > 0, 0.7, 0.1)
     expected = oracle.boost(variant, 3, data, labels, rounds, 1.0 if prior is None else prior)
@@ -82,6 +82,6 @@ def test_most_features_are_never_scanned(monkeypatch):
         scan_features(*arguments)
 
     monkeypatch.setattr(scan, "scan_features", counting)
-    data = np.random.default_rng(0).standard_normal((20, 3500))
+    data = np.random.default_rng(0).standard_normal((20, 11_000))
     tp.GentleAdaBoost(tp.tree_node_w(3), data, np.sign((data[:5] ** 2).sum(0) - 4.35), 20)
     assert 0 < sum(scanned) < 0.05 * (20 * 5 * len(data))

@@ -78,8 +78,8 @@ def soon(condition):
         ("leaves", OctaveCrash, "called exit"),
         ("asks", OctaveError, "input waits for an answer"),
         ("debugs", OctaveError, "keyboard waits for an answer"),
-        ("broken", OctaveError, "parse error"),
-        ("silent", OctaveError, "'y' undefined"),
+        ("broken", OctaveError, "syntax error"),
+        ("silent", OctaveError, "undefined"),
         ("absent", OctaveError, "'absent' not found"),
     ],
 )

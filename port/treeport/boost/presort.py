@@ -13,7 +13,7 @@ LANES = 8  # features whose bin codes share one 64-bit word
 NEW_VALUE = 1 << 31  # set in an entry of `order` whose value differs from the one before
 SAMPLE = NEW_VALUE - 1  # the rest of the entry
 
-_SAMPLES_PER_BIN = 12
+_SAMPLES_PER_BIN = 40  # Finer bins prune more, but on wide data reading them costs more still.
 _KEYS_AT_ONCE = 1 << 17
 
 

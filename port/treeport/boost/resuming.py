@@ -4,11 +4,13 @@ import weakref
 from typing import Any
 
 import numpy as np
+from numba import uint64
 
 from treeport.arguments import Floats
 from treeport.boost.nodes import Node
 from treeport.boost.packing import Packed
 from treeport.boost.presort import Presorted
+from treeport.compiled import kernel, reads
 
 
 class Kept:
@@ -42,8 +44,24 @@ def kept_for(data: Floats, given: object) -> Kept:
     if not isinstance(given, np.ndarray):
         return Kept(data)
     _, kept = _last.get("call", (None, None))
-    if kept is None or not np.array_equal(kept.index.data.view(np.uint64), data.view(np.uint64)):
+    if kept is None or not _same_bits(kept.index.data, data):
         kept = Kept(data.copy(order="K"))
     owner = given.base if isinstance(given.base, np.ndarray) else given
     _last["call"] = weakref.ref(owner, lambda _: _last.clear()), kept
     return kept
+
+
+def _same_bits(copy: Floats, data: Floats) -> bool:
+    if copy.shape != data.shape:
+        return False
+    order: Any = "F" if np.isfortran(copy) else "C"
+    return _all_equal(copy.ravel(order).view(np.uint64), data.ravel(order).view(np.uint64))
+
+
+@kernel(reads(uint64), reads(uint64))
+def _all_equal(one: Any, other: Any) -> bool:
+    """Without the temporary array that makes NumPy's comparison cost half a round."""
+    differences = uint64(0)
+    for i in range(len(one)):
+        differences |= one[i] ^ other[i]
+    return differences == 0

@@ -85,7 +85,7 @@ def gain_cases(draw: st.DrawFn) -> Case:
 
 @st.composite
 def _features(draw: st.DrawFn, samples: int, infinity: bool = False) -> Any:
-    """A D×N matrix. Past 24 samples the engine has several bins, and prunes."""
+    """A D×N matrix."""
     shape = draw(_between(1, 4)), samples
     kind = draw(
         _mostly((6, "codes"), (4, "spread"), (4, "ties"), (2, "edges"), (2, "close"), (1, "any"))
