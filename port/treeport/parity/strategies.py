@@ -7,7 +7,6 @@ A size is a number or a strategy. Give one `sizes()` to several strategies and t
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
@@ -70,7 +69,10 @@ def matrices(
 
 @st.composite
 def labels(
-    draw: st.DrawFn, length: Size, classes: Sequence[float] = (-1, 1), every_class: bool = False
+    draw: st.DrawFn,
+    length: Size,
+    classes: Sequence[float] | Array = (-1, 1),
+    every_class: bool = False,
 ) -> Array:
     """A 1-D array of `classes`. With `every_class`, each occurs if the length allows."""
     chosen = _pick(draw, classes, _size(draw, length))
@@ -97,7 +99,7 @@ def _size(draw: st.DrawFn, size: Size) -> int:
     return draw(size) if isinstance(size, SearchStrategy) else size
 
 
-def _pick(draw: st.DrawFn, pool: Sequence[Any], count: int) -> Array:
+def _pick(draw: st.DrawFn, pool: Sequence[float] | Array, count: int) -> Array:
     """One byte an element: quick to draw, and it shrinks towards the pool's first value."""
     choices = np.frombuffer(draw(st.binary(min_size=count, max_size=count)), np.uint8)
     return np.array(pool, dtype=float)[choices.astype(np.int64) % len(pool)]
