@@ -85,7 +85,8 @@ def measure(prepare: Callable[[], Job]) -> tuple[float, float | None, float]:
         start = time.perf_counter()
         made = job.run()
         seconds.append(job.own_seconds(made) if job.own_seconds else time.perf_counter() - start)
-        if seconds[-1] > 5 and len(seconds) > (seconds[-1] < 15):
+        is_warm = len(seconds) > 1 or seconds[-1] > 15  # So long a run needs no warming up.
+        if is_warm and seconds[-1] > 5:
             break
     peak = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 977
     warm = statistics.median(seconds[1:] or seconds) / job.calls
