@@ -8,7 +8,7 @@ import math
 from typing import Any
 
 import numpy as np
-from numba import float64, int32, int64, uint32, uint64
+from numba import boolean, float64, int32, int64, uint32, uint64
 
 from treeport.compiled import kernel, reads, writes
 
@@ -115,6 +115,53 @@ def _entropy_from_counts(counts: Any, runs: int, first: int, last: int, samples:
     return after
 
 
+@kernel(reads(int32))
+def _longest_run_start(ends: Any) -> int:
+    start, longest, longest_start = 0, 0, 0
+    for end in ends:
+        if end - start > longest:
+            longest, longest_start = end - start, start
+        start = end
+    return longest_start
+
+
+@kernel(reads(int32, 2), int64, writes(boolean))
+def _mark_used_features(nodes: Any, ancestor: int, used: Any) -> None:
+    used[:] = False
+    while ancestor >= 0:
+        used[nodes[ancestor, FEATURE]] = True
+        ancestor = nodes[ancestor, PARENT]
+
+
+@kernel(
+    reads(int32, 1, "A"), writes(int32), writes(int32, 2), int64, int64,
+    writes(int32, 2), writes(int32),
+)  # fmt: skip
+def _add_children(
+    column: Any, own: Any, nodes: Any, parent: int, count: int, scratch: Any, regrouped: Any
+) -> int:
+    """Group the parent's `own` rows by value, append a child for each, and return the new count."""
+    cursor, present = scratch[0], scratch[1]
+    found = _count_values(column, own, cursor, present)
+    _sort_start(present, found)
+    first, start = nodes[parent, START], 0
+    for value in present[:found]:
+        child = nodes[count]
+        child[START], child[END] = first + start, first + start + cursor[value]
+        child[PARENT], child[BRANCH] = parent, value
+        cursor[value], start = start, start + cursor[value]
+        count += 1
+    for row in own:
+        value = column[row]
+        regrouped[cursor[value]] = row
+        cursor[value] += 1
+    for i in range(len(own)):
+        own[i] = regrouped[i]
+    for value in present[:found]:
+        cursor[value] = 0
+    return count
+
+
 @kernel(reads(int32, 2), reads(int64), reads(int32), writes(int32), writes(int32, 2), int64, int64)
 def grow(
     table: Any, offsets: Any, classes: Any, rows: Any, nodes: Any, done: int, count: int
@@ -137,19 +184,11 @@ def grow(
         node = nodes[done]
         own = rows[node[START] : node[END]]
         runs = _class_ends(classes, own, ends)
-        start, longest = 0, 0
-        for end in ends[:runs]:
-            if end - start > longest:
-                longest, node[CLASS_ROW] = end - start, own[start]
-            start = end
+        node[CLASS_ROW] = own[_longest_run_start(ends[:runs])]
 
         best, best_gain = -1, -np.inf
         if runs > 1:
-            used[:] = False
-            ancestor = node[PARENT]
-            while ancestor >= 0:
-                used[nodes[ancestor, FEATURE]] = True
-                ancestor = nodes[ancestor, PARENT]
+            _mark_used_features(nodes, node[PARENT], used)
             before = entropy_of_runs(ends[:runs])
             is_dense = runs <= len(counts) and runs * offsets[-1] <= 8 * len(own) * len(columns)
             if is_dense:
@@ -168,23 +207,6 @@ def grow(
         node[FEATURE] = best
 
         if best >= 0:
-            cursor, present = scratch[0], scratch[1]
-            found = _count_values(columns[best], own, cursor, present)
-            _sort_start(present, found)
-            start = 0
-            for value in present[:found]:
-                child = nodes[count]
-                child[START], child[END] = node[START] + start, node[START] + start + cursor[value]
-                child[PARENT], child[BRANCH] = done, value
-                cursor[value], start = start, start + cursor[value]
-                count += 1
-            for row in own:
-                value = columns[best, row]
-                regrouped[cursor[value]] = row
-                cursor[value] += 1
-            for i in range(len(own)):
-                own[i] = regrouped[i]
-            for value in present[:found]:
-                cursor[value] = 0
+            count = _add_children(columns[best], own, nodes, done, count, scratch, regrouped)
         done += 1
     return done, count
