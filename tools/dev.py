@@ -53,14 +53,14 @@ def make_environment(for_development: bool) -> None:
     stamp.write_text(f"{wanted} dev" if for_development else wanted)
 
 
-def install_with_apt(package: str) -> bool:
+def install_with_apt(*packages: str) -> bool:
     if not shutil.which("apt-get") or not (os.geteuid() == 0 or shutil.which("sudo")):
         return False
     sudo = [] if os.geteuid() == 0 else ["sudo"] if sys.stdin.isatty() else ["sudo", "-n"]
     apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
-    say(f"Installing {package} on this machine with {'sudo ' * bool(sudo)}apt-get")
+    say(f"Installing {', '.join(packages)} on this machine with {'sudo ' * bool(sudo)}apt-get")
     succeeds(*apt, "update")  # One stale source fails this, yet the install may work.
-    return succeeds(*apt, "install", "-y", "--no-install-recommends", package)
+    return succeeds(*apt, "install", "-y", "--no-install-recommends", *packages)
 
 
 def install_octave_with_conda() -> bool:
@@ -115,6 +115,8 @@ def test() -> None:
     provide_octave()
     if not WEKA.exists() and not install_with_apt("weka"):
         say("Weka is missing, so C4.5 is not compared with J48. On Debian: apt-get install weka")
+    if os.environ.get("CI"):  # Elsewhere, the picture tests that need these are skipped.
+        install_with_apt("graphviz", "fontconfig", "fonts-wqy-microhei")
     run(PYTHON, "-m", "pytest", "-n", "auto", "--dist", "worksteal", *sys.argv[2:])
 
 
