@@ -87,3 +87,6 @@ def treeport(
 
     Exit status: 0 fine, 1 a mismatch or a failed audit, 2 bad input or set-up, or nothing compared.
     """
+
+
+program = typer.main.get_command(app)

@@ -79,6 +79,10 @@ class OctaveCrash(OctaveError):
     last_words = ""  # the end of what it printed
 
 
+class EndedEarlier(OctaveCrash):
+    """Octave ended before it took the request, which is therefore safe to send again."""
+
+
 class OctaveNotFound(TreeportError, FileNotFoundError):
     """The Octave that was chosen is missing, or the one that was found does not start."""
 

@@ -22,12 +22,14 @@ def importing_anew(cache: Path) -> Iterator[Callable[..., Any]]:
     """
     before = dict(sys.modules)
     forgotten: set[str] = set()
+    spared: dict[str, set[str]] = {}  # by package, as there are thousands to look at
 
     def anew(load: Callable[[], Any], package: str = "") -> Any:
-        for name, module in list(sys.modules.items()):
-            if name != "__main__" and _is_the_users(module, name.partition(".")[0] == package):
+        for name in sys.modules.keys() - spared.get(package, {"__main__"}):
+            if _is_the_users(sys.modules[name], name.partition(".")[0] == package):
                 forgotten.add(name)
                 del sys.modules[name]
+        spared[package] = set(sys.modules)
         with patched(sys, {"pycache_prefix": str(cache), "dont_write_bytecode": False}):
             return load()
 

@@ -67,9 +67,9 @@ class Sandbox:
         octave.install(sandbox_files(self.allows_writes) | files | (more_files or {}), True)
 
         def prepare() -> None:
+            octave.install(audioread_file(), True)
             # Octave would read a new file again after a `cd`, and empty its persistent variables.
             octave.call("ignore_function_time_stamp", "all", nargout=0)
-            octave.install(audioread_file(), True)
 
         prepare()
         octave.on_reset.append(prepare)

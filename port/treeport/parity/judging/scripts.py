@@ -12,9 +12,8 @@ from treeport.parity import wire
 from treeport.parity.literals import matlab_literal, python_literal
 from treeport.parity.sessions.objects import class_files
 from treeport.parity.sessions.randomness import numpy_seed
-from treeport.parity.sessions.session import Case, Session
+from treeport.parity.sessions.session import DRIVER, Case, Session
 
-_MAKE_OBJECT = Path(__file__).parents[1] / "sessions/m/treeport_make_object.m"
 _OCTAVE_RNG = """\
 state = uint64({});  % These lines start RAND where MATLAB's RNG does.
 for k = 1:623
@@ -86,7 +85,7 @@ def _object_lines(classes: set[str]) -> list[str]:
             lines.append(f"fwrite(file, {matlab_literal(text)}); fclose(file);")
     if classes:
         lines.append("addpath(folder);")
-    return [*lines, f"addpath({matlab_literal(str(_MAKE_OBJECT.parent))}, '-end');"]
+    return [*lines, f"addpath({matlab_literal(str(DRIVER))}, '-end');"]
 
 
 def python_script(port: Callable[..., Any], args: Case, seed: int = 0) -> str:

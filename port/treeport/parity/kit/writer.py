@@ -19,11 +19,10 @@ from treeport.parity.kit.copies import Copies, functions_on
 from treeport.parity.sessions.dependencies import Dependency, way_between
 from treeport.parity.sessions.objects import class_files
 from treeport.parity.sessions.randomness import numpy_seed, twister_state
-from treeport.parity.sessions.session import Case, Request, Session
+from treeport.parity.sessions.session import DRIVER, Case, Request, Session
 from treeport.parity.source.files import File, Folders, source_hash
 
 _OWN_TOOLS = Path(__file__).parent / "m"
-_SHARED_TOOLS = Path(__file__).parents[1] / "sessions/m"
 _SHARED_NAMES = (
     "as_statement",
     "clean_call",
@@ -185,8 +184,8 @@ class KitWriter(Session):
 
     def _tools(self) -> dict[str, bytes]:
         tools = {file.name: file for file in _OWN_TOOLS.glob("treeport_*.m")}
-        tools |= {f"treeport_{n}.m": _SHARED_TOOLS / f"treeport_{n}.m" for n in _SHARED_NAMES}
-        tools |= {f"draws/{file.name}": file for file in _SHARED_TOOLS.glob("draws/*.m")}
+        tools |= {f"treeport_{n}.m": DRIVER / f"treeport_{n}.m" for n in _SHARED_NAMES}
+        tools |= {f"draws/{file.name}": file for file in DRIVER.glob("draws/*.m")}
         contents = {f"tools/{name}": file.read_bytes() for name, file in tools.items()}
         for files in map(class_files, self._classes):
             contents |= {f"tools/{name}": text.encode() for name, text in files.items()}

@@ -12,36 +12,33 @@ import queue
 import re
 import secrets
 import struct
+import subprocess
 import sys
+import threading
 import time
 import warnings
 from functools import lru_cache
 from pathlib import Path
 
 from pexpect.popen_spawn import PopenSpawn
+from pexpect.spawnbase import SpawnBase
 
-from treeport.parity.errors import OctaveCrash, OctaveNotFound, OctaveTimeout
-from treeport.parity.sessions.janitor import Janitor, end_process_tree
+from treeport.parity.errors import EndedEarlier, OctaveCrash, OctaveNotFound, OctaveTimeout
+from treeport.parity.sessions.janitor import APART, Janitor, end_process_tree
 from treeport.parity.sessions.randomness import twister_state
-from treeport.parity.sessions.session import Request
+from treeport.parity.sessions.session import DRIVER, Request
 
 with warnings.catch_warnings():  # These import IPython, which adds warning filters.
     from metakernel import REPLWrapper
     from octave_kernel.kernel import OctaveEngine
-
-DRIVER = Path(__file__).resolve().parent / "m"
 
 _OPTIONS = ["--no-gui", "--interactive", "--quiet", "--norc", "--no-history", "--no-line-editing"]
 _SERVE = (  # The name shows if a user's file hid a function that the loop needs.
     "PS1(''); try, treeport_serve('{}'); catch failure, if numel(failure.stack), "
     "printf('%s: ', failure.stack(1).name); end, disp(failure.message); end, exit(1)\n"
 )
-_MOST_UNREAD_CHUNKS = 1000  # of 1 KB
+_MOST_UNREAD_CHUNKS = 1000  # of 1 KB. Octave then waits.
 _GLANCE_SECONDS = 0.2  # Windows delivers Ctrl-C only between waits.
-
-
-class EndedEarlier(OctaveCrash):
-    """Octave ended before it took the request, which is therefore safe to send again."""
 
 
 class _Child(PopenSpawn):
@@ -49,11 +46,31 @@ class _Child(PopenSpawn):
 
     echo = False
 
-    def hold_back(self, chunks: int) -> None:
-        """Make Octave wait while this much of its output is unread."""
-        with self._read_queue.not_full:
-            self._read_queue.maxsize = chunks
+    def __init__(self, command: list[str], folder: str, environment: dict[str, str]) -> None:
+        """The original forks, which is slow in a process that holds much memory."""
+        SpawnBase.__init__(self)
+        self.proc = subprocess.Popen(
+            command,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            cwd=folder,
+            env=environment,
+            **APART,
+        )
+        self._read_queue: queue.Queue[bytes | None] = queue.Queue(_MOST_UNREAD_CHUNKS)
+        self._read_thread = threading.Thread(target=self._read_incoming, daemon=True)
+        self._read_thread.start()
+
+    def end(self) -> None:
+        end_process_tree(self.proc.pid)
+        self.proc.kill()
+        self.proc.wait()
+        with self._read_queue.not_full:  # Otherwise the thread that reads might never end.
+            self._read_queue.maxsize = sys.maxsize
             self._read_queue.not_full.notify()
+        self._read_thread.join(_GLANCE_SECONDS)
+        with contextlib.suppress(OSError):
+            self.proc.__exit__(None, None, None)  # It closes the pipes.
 
     def wait_for_output(self, seconds: float) -> bytes:
         """Unlike `read_nonblocking`, this sleeps while there is none."""
@@ -132,17 +149,9 @@ class Engine(OctaveEngine):
     def stop(self) -> None:
         """End Octave and wait for it, since Windows cannot remove a folder that is in use."""
         child, self._child = self._child, None
-        if child is None:
-            return
-        end_process_tree(child.proc.pid)
-        child.proc.kill()
-        child.proc.wait()
-        self._janitor.watch(0)
-        child.hold_back(sys.maxsize)  # Otherwise the thread that reads might never end.
-        child._read_thread.join(_GLANCE_SECONDS)
-        for pipe in (child.proc.stdin, child.proc.stdout):
-            with contextlib.suppress(OSError):
-                pipe.close()
+        if child:
+            child.end()
+            self._janitor.watch(0)
 
     def _letter(self, kind: str, number: int) -> Path:
         return self._folder / f"mail/{kind}{number}"
@@ -179,15 +188,9 @@ class Engine(OctaveEngine):
         prefix = self._program.resolve().parent.parent
         if (prefix / "conda-meta").is_dir():  # conda-forge's build needs this when not activated.
             environment["OCTAVE_HOME"] = str(prefix)
-        self._child = _Child(
-            [str(self._program), *_OPTIONS, "--path", str(DRIVER)],
-            cwd=work,
-            env=environment,
-            # In a process group of its own, it can be ended with whatever `system` started.
-            preexec_fn=None if sys.platform == "win32" else os.setsid,
-        )
+        command = [str(self._program), *_OPTIONS, "--path", str(DRIVER)]
+        self._child = _Child(command, work, environment)
         self._janitor.watch(self._child.proc.pid)
-        self._child.hold_back(_MOST_UNREAD_CHUNKS)
         repl = _Repl(self._child, "", None)
         atexit.unregister(repl.terminate)
         return repl

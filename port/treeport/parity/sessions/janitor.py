@@ -1,7 +1,7 @@
 """A small process that ends Octave and removes its folder once its owner is done, or dead.
 
 A signal handler could not do this: a library must not install one, and SIGKILL allows none. This
-file is also that process's script, so it imports only the standard library.
+file is also run by that process, so it imports only the standard library.
 """
 
 import contextlib
@@ -12,18 +12,34 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import Any
+
+# A child in a process group of its own is spared our signals, and ends with all that it started.
+APART: dict[str, Any] = {
+    "stdin": subprocess.PIPE,
+    "bufsize": 0,
+    "start_new_session": True,
+    "creationflags": getattr(subprocess, "CREATE_NO_WINDOW", 0),
+}
+
+# Its input ends when the owner does. Most janitors are dismissed before, so it loads nothing first.
+_SCRIPT = """\
+import signal, sys
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+signal.signal(signal.SIGTERM, signal.SIG_IGN)
+last_pid = [0, *map(int, sys.stdin)][-1]
+import runpy
+runpy.run_path(sys.argv[1])["tidy"](last_pid, sys.argv[2])
+"""
 
 
 class Janitor:
     def __init__(self, folder: Path) -> None:
         self._process = subprocess.Popen(
-            [sys.executable, "-I", "-S", __file__, folder],
+            [sys.executable, "-I", "-S", "-c", _SCRIPT, __file__, folder],
             cwd=folder.parent,  # Windows could not remove the user's folder while this is in it.
-            stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
-            bufsize=0,
-            start_new_session=True,  # A signal to the owner's process group must not reach it.
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            **APART,
         )
 
     def watch(self, pid: int) -> None:
@@ -55,9 +71,7 @@ def remove_folder(folder: str | os.PathLike[str]) -> None:
         time.sleep(0.1)
 
 
-if __name__ == "__main__":
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    if last_pid := [0, *map(int, sys.stdin)][-1]:  # The input ends when the owner does.
-        end_process_tree(last_pid)
-    remove_folder(sys.argv[1])
+def tidy(pid: int, folder: str) -> None:
+    if pid:
+        end_process_tree(pid)
+    remove_folder(folder)

@@ -10,6 +10,7 @@ from typing import Any, Self
 from treeport.arguments import as_count
 from treeport.errors import InputError, TreeportError
 from treeport.parity.errors import (
+    EndedEarlier,
     Frame,
     OctaveCrash,
     OctaveError,
@@ -19,7 +20,6 @@ from treeport.parity.errors import (
 )
 from treeport.parity.maths import stamp
 from treeport.parity.sessions.dependencies import Dependency, Ledger
-from treeport.parity.sessions.engine import EndedEarlier
 from treeport.parity.sessions.finding import find_octave
 from treeport.parity.sessions.process import Process, Remarks
 from treeport.parity.sessions.session import Request, Session

@@ -9,14 +9,17 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from treeport.errors import TreeportError
 from treeport.parity import wire
-from treeport.parity.sessions.engine import DRIVER, EndedEarlier, Engine
+from treeport.parity.errors import EndedEarlier
 from treeport.parity.sessions.janitor import Janitor, remove_folder
 from treeport.parity.sessions.objects import class_files
-from treeport.parity.sessions.session import Request
+from treeport.parity.sessions.session import DRIVER, Request
+
+if TYPE_CHECKING:
+    from treeport.parity.sessions.engine import Engine
 
 Remarks = dict[str, Any]  # `m/treeport_serve.m` says what they hold
 
@@ -30,6 +33,7 @@ class Process:
         self._on_remarks = weakref.WeakMethod(on_remarks)  # Dropping its owner must end Octave.
         self._ahead: deque[tuple[int, Request]] = deque()  # by number; sent, but not yet asked for
         self._installed: set[str] = set()
+        self._has_new_files = False  # which Octave has not yet looked for
         self._engines: list[Engine] = []  # the running one, where the finalizer can reach it
         self.folder = Path(tempfile.mkdtemp(prefix="treeport-")).resolve()
         self.added = self.folder / "added"
@@ -45,7 +49,10 @@ class Process:
         return bool(self._engines)
 
     def start(self) -> None:
+        from treeport.parity.sessions.engine import Engine  # A replay need not load IPython.
+
         self._engines.append(Engine(self.program, self.folder, self._janitor))
+        self._has_new_files = False
 
     def stop(self) -> None:
         self._ahead.clear()
@@ -55,15 +62,13 @@ class Process:
         return Path(file).is_relative_to(self.folder) or Path(file).is_relative_to(DRIVER)
 
     def install(self, files: Mapping[str, str], replaces: bool = False) -> None:
-        files = {name: files[name] for name in files if replaces or name not in self._installed}
-        if not files:
-            return
-        for name, text in files.items():
-            (self.added / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.added / name).write_text(text, encoding="utf-8")
-        self._installed.update(files)
-        with contextlib.suppress(EndedEarlier):
-            self.send(Request("rehash", (), nargout=0))
+        names = [name for name in files if replaces or name not in self._installed]
+        for folder in {name.rpartition("/")[0] for name in names}:
+            (self.added / folder).mkdir(parents=True, exist_ok=True)
+        for name in names:
+            (self.added / name).write_bytes(files[name].encode())
+        self._installed.update(names)
+        self._has_new_files |= bool(names)
 
     def uninstall(self, name: str) -> None:
         (self.added / name).unlink(missing_ok=True)
@@ -87,6 +92,9 @@ class Process:
             self.install(class_files(class_name))
         if not self._engines:
             raise EndedEarlier("Octave was stopped", "treeport:crash")
+        if self._has_new_files:
+            self._has_new_files = False
+            self.send(Request("rehash", (), nargout=0))
         return self._engines[0].post(request, arguments, self.is_profiled)
 
     def _withdraw(self) -> None:
@@ -130,12 +138,12 @@ def _are_one(request: Request, other: Request) -> bool:
     return len(request.args) == len(other.args) and all(map(operator.is_, request.args, other.args))
 
 
-def _stop(engines: list[Engine]) -> None:
+def _stop(engines: "list[Engine]") -> None:
     while engines:
         engines.pop().stop()
 
 
-def _release(engines: list[Engine], janitor: Janitor, folder: Path, owner: int) -> None:
+def _release(engines: "list[Engine]", janitor: Janitor, folder: Path, owner: int) -> None:
     if os.getpid() == owner:  # A forked child must leave its parent's Octave alone.
         _stop(engines)
         remove_folder(folder)

@@ -15,6 +15,7 @@ from treeport.parity.values import Opaque
 
 Case = tuple[Any, ...]
 
+DRIVER = Path(__file__).resolve().parent / "m"  # our own .m files, which every Octave has
 _WITH_DRAWS, _AS_STATEMENT = "treeport_with_draws", "treeport_as_statement"
 
 
