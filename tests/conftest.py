@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.processes import start_server
 from treeport.errors import InputError
 from treeport.matfile.files import mat_io
 from treeport.parity import OctaveNotFound
@@ -37,6 +38,21 @@ def shared():
         end = pytest.fail if os.environ.get("CI") else pytest.skip
         end("the third-party files in ../shared are not here")
     return folder
+
+
+@pytest.fixture
+def distributed():
+    """Dask's module, with a client whose two workers are processes."""
+    module = pytest.importorskip("distributed", reason="Dask is optional")
+    import dask
+
+    places = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with (
+        dask.config.set({"distributed.worker.multiprocessing-method": start_server()}),
+        module.LocalCluster(n_workers=2, threads_per_worker=1, **places) as cluster,
+        module.Client(cluster),
+    ):
+        yield module
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -4,10 +4,13 @@ import contextlib
 import io
 import os
 import re
+import shlex
 import subprocess
 import sysconfig
 from pathlib import Path
 from typing import NamedTuple
+
+from tests.processes import run_module
 
 _BLOCK = re.compile(
     r'^```(?P<language>\w*)(?: title="(?P<title>[^"]+)")?\n(?P<code>.*?)^```\n'
@@ -16,6 +19,7 @@ _BLOCK = re.compile(
 )
 _PRINTED = re.compile(r"^\s*print\(.*\)  # (.*)$", re.MULTILINE)
 _COMMAND = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+_MODULES = {"treeport ": "treeport.cli", "pytest ": "pytest", "python -m pytest ": "pytest"}
 
 
 class Block(NamedTuple):
@@ -81,6 +85,9 @@ def _run(command):
         "PYTHONUTF8": "1",
         "COLUMNS": "100",
     }
+    for start, module in _MODULES.items():
+        if command.startswith(start):
+            return run_module(module, shlex.split(command.removeprefix(start)), environment)
     return subprocess.run(
         command,
         shell=True,

@@ -197,12 +197,8 @@ def test_joblib_gives_the_serial_bits(parcels, backend):
     assert_serial_bits_under(backend, *parcels)
 
 
-def test_dask_gives_the_serial_bits(parcels):
-    distributed = pytest.importorskip("distributed", reason="Dask is optional")
-    cluster = distributed.LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
-    )
-    with cluster, distributed.Client(cluster), distributed.get_task_stream() as stream:
+def test_dask_gives_the_serial_bits(parcels, distributed):
+    with distributed.get_task_stream() as stream:
         assert_serial_bits_under("dask", *parcels)
     tasks = " ".join(str(task["key"]) for task in stream.data)
     assert "_fit_and_predict" in tasks  # folds

@@ -15,13 +15,13 @@ import treeport as tp
 needs_gcc = pytest.mark.skipif(
     not shutil.which("gcc") and not os.environ.get("CI"), reason="gcc is not installed"
 )
-STRICT = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-O2", "-shared", "-fPIC"]
+STRICT = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC"]
 
 
 class Compiled:
-    def __init__(self, model, folder):
+    def __init__(self, model, folder, level="-O2"):
         tp.save_model(model, folder / "my-model.c")
-        subprocess.run(["gcc", *STRICT, "my-model.c", "-o", "m.so"], cwd=folder, check=True)
+        subprocess.run(["gcc", *STRICT, level, "my-model.c", "-o", "m.so"], cwd=folder, check=True)
         self.library = ctypes.CDLL(str(folder / "m.so"))
         self.library.my_model_category.restype = ctypes.c_double
 

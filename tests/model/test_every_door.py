@@ -15,6 +15,7 @@ from treeport.parity import Octave
 
 pytestmark = [needs_gcc, pytest.mark.filterwarnings("ignore:the model never predicts")]
 
+QUICK = "-O0"  # Exports differ only in their tables, and other tests optimise the code.
 WORDS = ["north", "é", "a b", "色", "01", "1", "x,y"]
 COLUMNS = {  # Each makes the cells to learn from, or with `is_new` those to predict.
     "size": lambda random, rows, is_new: random.integers(-6, 7, rows) / (8 if is_new else 4),
@@ -83,7 +84,7 @@ def test_one_answer(run, tmp_path, method, seed):
     check_the_ported_function(method, model, X, y, new)
     assert model.predict(shuffled).tolist() == labels
     assert [score(shuffled[n : n + 1]).ravel().tolist() for n in range(len(new))] == scores
-    in_c = Compiled(model, tmp_path).run(new.to_numpy(object))
+    in_c = Compiled(model, tmp_path, QUICK).run(new.to_numpy(object))
     assert (in_c[0].tolist(), in_c[1]) == (scores, labels)
 
     tp.save_model(model, "python.json")
@@ -120,7 +121,10 @@ def test_one_answer_of_the_statistics_toolbox(run, octave, tmp_path, learner, se
 
     assert fitted.predict(shuffled).tolist() == tp.predict_tree(model, rows).tolist() == answers
     assert [model.scores(shuffled.iloc[n])[0].tolist() for n in range(len(new))] == scores
-    in_c, in_m = Compiled(model, tmp_path).run(rows), in_octave(octave, model, rows, tmp_path)
+    in_c, in_m = (
+        Compiled(model, tmp_path, QUICK).run(rows),
+        in_octave(octave, model, rows, tmp_path),
+    )
     assert (in_c[0].tolist(), in_m[1].tolist(), in_m[0]) == (scores, scores, answers)
     assert is_regression or in_c[1] == answers
 
@@ -200,5 +204,5 @@ def test_categories_that_look_like_numbers(run, octave, tmp_path, method, taught
 
     assert as_model(model).predict(new).tolist() == labels
     assert run("predict m.mat new.csv").rows == labels
-    assert Compiled(model, tmp_path).run(rows)[1] == labels
+    assert Compiled(model, tmp_path, QUICK).run(rows)[1] == labels
     assert in_octave(octave, model, rows, tmp_path)[0] == labels

@@ -44,18 +44,18 @@ def edit(file, old, new):
 @pytest.mark.needs_octave
 def test_record_then_replay_without_octave(project, monkeypatch):
     def replay(**outcomes):
-        result = project.runpytest_subprocess("--octave=replay")
+        result = project.runpytest("--octave=replay")
         result.assert_outcomes(**outcomes)
         return result.stdout.str()
 
-    project.runpytest_subprocess().assert_outcomes(passed=4)
+    project.runpytest().assert_outcomes(passed=4)
     assert "is missing" in replay(passed=1, failed=3)
     project.runpytest_subprocess("--octave=record", "-n", "2").assert_outcomes(passed=4)
     recordings = list(project.path.glob("recordings/test_port/*"))
     assert len(recordings) == 3 and str(project.path) not in recordings[0].read_text()
 
     monkeypatch.setenv("OCTAVE_EXECUTABLE", "no-such-octave")
-    project.runpytest_subprocess("--octave=replay", "-n", "2").assert_outcomes(passed=4)
+    project.runpytest("--octave=replay", "-n", "2").assert_outcomes(passed=4)
     edit(project.path / "test_port.py", "2 * x + b,", "2 * x + b * (x < 1),")
     edit(project.path / "test_port.py", "1, 1) == 3", "1, 2) == 4")
     output = replay(passed=1, failed=3)
@@ -66,7 +66,7 @@ def test_record_then_replay_without_octave(project, monkeypatch):
 
 def test_live_without_octave_fails_and_says_what_to_do(project, monkeypatch):
     monkeypatch.setenv("OCTAVE_EXECUTABLE", "no-such-octave")
-    result = project.runpytest_subprocess()
+    result = project.runpytest()
     result.assert_outcomes(passed=1, errors=3)
     assert "--octave=replay" in result.stdout.str()
 
@@ -93,10 +93,10 @@ def test_every_setting_reaches_octave_and_the_summary_is_printed(pytester):
         """
     )
     for options in ([], ["--octave", "replay"]):
-        result = pytester.runpytest_subprocess(*options)
+        result = pytester.runpytest(*options)
         result.assert_outcomes(passed=2)
         result.stdout.fnmatch_lines(["f: 2 cases, values compared in 2*", "*Never ran: f.m:8."])
-    result = pytester.runpytest_subprocess("--octave=live", "-o", "octave_packages=absent")
+    result = pytester.runpytest("--octave=live", "-o", "octave_packages=absent")
     result.stdout.fnmatch_lines(["*package absent is not installed*"])
 
 
@@ -108,7 +108,7 @@ def test_a_project_keeps_its_own_octave_option(pytester, folder):
         f"def test_it(pytestconfig):\n    assert pytestconfig.getoption('--octave') == '{wanted}'"
     )
     pytester.makepyfile(**{f"{folder}/conftest": conftest, f"{folder}/test_music": test})
-    pytester.runpytest_subprocess(*["--octave=5"] * (folder == ".")).assert_outcomes(passed=1)
+    pytester.runpytest(*["--octave=5"] * (folder == ".")).assert_outcomes(passed=1)
 
 
 def test_the_plugin_loads_where_hooks_have_only_the_options_of_pluggy_1_0():

@@ -77,7 +77,9 @@ VARIANTS = {
 def pieces(request, monkeypatch):
     if request.param == "many pieces":
         monkeypatch.setattr(parsing, "_LEAST_PIECE_ROWS", 3)
-        monkeypatch.setattr(parsing, "_PIECE_BYTES", 20)
+        monkeypatch.setattr(
+            parsing, "_PIECE_BYTES", 2000 if "far_down" in request.node.name else 20
+        )
 
 
 def assert_is_the_table(data):
@@ -226,6 +228,7 @@ def test_tables_past_the_limits_are_refused(read):
         read("1" * (limits.MAX_LINE + 1))
 
 
+@pytest.mark.parametrize("pieces", ["one piece"], indirect=True)  # Three rows are never parted.
 def test_a_face_detectors_width_is_read(read):
     numbers = np.random.RandomState(0).rand(3, 35_802)
     text = joined(

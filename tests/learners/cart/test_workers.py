@@ -32,17 +32,12 @@ def test_threads_give_the_serial_bits(serial):
         assert results() == serial
 
 
-def test_dask_gives_the_serial_bits_on_any_number_of_workers(serial):
-    distributed = pytest.importorskip("distributed", reason="Dask is optional")
-    cluster = distributed.LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
-    )
-    with cluster, distributed.Client(cluster) as client:
-        workers = list(client.scheduler_info()["workers"])
-        for used in (workers, workers[:1]):
-            config = joblib.parallel_config(backend="dask", workers=used)
-            with config, distributed.get_task_stream() as stream:
-                assert results() == serial
-            tasks = " ".join(str(task["key"]) for task in stream.data)
-            assert "_trained_on" in tasks and "_grow_part" in tasks
-            assert {task["worker"] for task in stream.data} == set(used)
+def test_dask_gives_the_serial_bits_on_any_number_of_workers(serial, distributed):
+    workers = list(distributed.get_client().scheduler_info()["workers"])
+    for used in (workers, workers[:1]):
+        config = joblib.parallel_config(backend="dask", workers=used)
+        with config, distributed.get_task_stream() as stream:
+            assert results() == serial
+        tasks = " ".join(str(task["key"]) for task in stream.data)
+        assert "_trained_on" in tasks and "_grow_part" in tasks
+        assert {task["worker"] for task in stream.data} == set(used)

@@ -29,11 +29,11 @@ class Project:
 
     def compare(self, words, status):
         """Check the exit status, and that no file changed. Return all that was printed."""
-        before = snapshot(self.folder)
+        before, modules = snapshot(self.folder), set(sys.modules)
         with pytest.raises(SystemExit) as ending:
             main(["compare", "--timeout=60", *shlex.split(words)])
-        for name, module in list(sys.modules.items()):
-            if self.folder in Path(getattr(module, "__file__", None) or "").parents:
+        for name in sys.modules.keys() - modules:
+            if self.folder in Path(getattr(sys.modules[name], "__file__", None) or "").parents:
                 del sys.modules[name]
         self.out, error = self._capsys.readouterr()
         assert ending.value.code == status, self.out + error

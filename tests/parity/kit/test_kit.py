@@ -309,11 +309,11 @@ def test_a_users_own_suite(pytester, run_kit, monkeypatch):
     pytester.makefile(".ini", pytest="[pytest]\noctave_path = matlab\npythonpath = .")
     pytester.makepyfile(test_twice=TESTS, port="def twice(x): return 3 * x")
     monkeypatch.setenv("TMPDIR", str(pytester.path))
-    run = pytester.runpytest_subprocess
+    run = pytester.runpytest
     result = run("--treeport-kit=kit")
     result.assert_outcomes(skipped=2, passed=1)
     assert "Wrote 8 calls" in result.stdout.str()
-    assert pytester.runpytest("--treeport-answers=kit").ret == pytest.ExitCode.USAGE_ERROR
+    assert run("--treeport-answers=kit").ret == pytest.ExitCode.USAGE_ERROR
 
     run_kit(pytester.path / "kit")
     monkeypatch.setenv("OCTAVE_EXECUTABLE", "no-such-octave")
