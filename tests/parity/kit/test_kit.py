@@ -111,7 +111,8 @@ def test_answers_that_are_cut_short_or_damaged(home):
     whole = file.read_bytes()
     flipped = (whole[:at] + bytes([whole[at] ^ 64]) + whole[at + 1 :] for at in (-2000, -3300))
     cut = (whole[:length] for length in (0, 5, 1000, *range(-4000, 0, 97)))
-    for data in (*flipped, *cut, whole * 2):
+    endless = np.array(np.inf).tobytes() + whole[8:]
+    for data in (*flipped, *cut, whole * 2, endless):
         file.write_bytes(data)
         with pytest.raises(KitError, match=r"damaged|in part|not run to its end"):
             KitAnswers(home / "kit", home / "code")

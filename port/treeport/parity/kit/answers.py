@@ -19,6 +19,8 @@ from treeport.parity.sessions.session import Request
 from treeport.parity.source.files import File, Folders, source_hash
 from treeport.parity.values import layout
 
+_DAMAGE = EOFError, LookupError, ValueError, TypeError, MemoryError, OverflowError, struct.error
+
 
 class _Part(Contents):
     """One part of a kit, whose answers are the records that MATLAB wrote."""
@@ -79,7 +81,7 @@ class KitAnswers(Replayer):
         self._originals = self._check_originals()
         try:
             self._read_answers()
-        except (EOFError, LookupError, ValueError, TypeError, MemoryError, struct.error) as error:
+        except _DAMAGE as error:
             if isinstance(error, KitError):
                 raise
             raise self._error(f"has a damaged {kit.ANSWERS}. Run {kit.RUNNER} again") from None
