@@ -8,8 +8,9 @@ from typing import NamedTuple
 from treeport.checks.check import Arithmetic, Check, Outcome, Statement
 from treeport.errors import InputError, TreeportError
 from treeport.faithful.rows import Row
+from treeport.parity.comparison import Comparison, Rules
 from treeport.parity.errors import OctaveError, OctaveTimeout, UnsupportedValue
-from treeport.parity.judging.outcomes import compare_outcomes, port_outcome
+from treeport.parity.judging.outcomes import mismatches_of, port_outcome
 from treeport.parity.judging.results import Result
 from treeport.parity.mismatch import Mismatch
 from treeport.parity.sessions.session import Case, Session
@@ -104,8 +105,9 @@ class Judge:
             if isinstance(actual, InputError):
                 return []
             return [Mismatch("the call", "error", f"InputError: {expected}", f"{actual!r:.200}")]
+        exact = Comparison(Rules.given())
         try:
-            return compare_outcomes(expected, actual, self.check.outputs, self.check.errors)
+            return mismatches_of(exact, expected, actual, self.check.outputs, self.check.errors)
         except UnsupportedValue as error:
             return [Mismatch("the answer", "class", "a MATLAB value", str(error))]
 

@@ -22,7 +22,7 @@ from treeport.parity.judging.summary import Summary
 from treeport.parity.sessions.octave import Octave, live_octave
 from treeport.parity.sessions.randomness import keeping_numpy_state
 from treeport.parity.sessions.session import Case, Session
-from treeport.parity.source.files import with_subfolders
+from treeport.parity.source.files import check_none_is_misplaced
 from treeport.parity.tracing import check_share, watch_coverage
 
 _MOST_FAILURES_KEPT = 20
@@ -194,20 +194,12 @@ def _output_names(nargout: int | Sequence[str]) -> list[str]:
 
 
 def _locate(octave: Session, function: str) -> Path | None:
-    """The file that will run. Octave's own function must not stand in for one of the user's."""
+    """The file that will run."""
     if (live := live_octave(octave)) is None:
         return None
     file = live.locate(function)
-    if file and any(map(file.is_relative_to, live.code_folders())):
-        return file
-    for folder in (inner for top in octave.path for inner in with_subfolders(top)):
-        for meant in folder.glob("*.[mM]"):
-            if meant.stem.lower() == function.lower():
-                raise InputError(
-                    f"Octave would not run {meant} for {function!r}. The file must be named "
-                    f"{function}.m, and its folder must be on the path; subfolders=True (for "
-                    "pytest, the octave_subfolders setting) puts every subfolder there."
-                )
+    if not (file and any(map(file.is_relative_to, live.code_folders()))):
+        check_none_is_misplaced(function, octave.path)
     return file
 
 

@@ -13,11 +13,12 @@ from typing import TypeVar
 from treeport.parity.capturing import landlock
 from treeport.parity.capturing.calls import Setting
 from treeport.parity.capturing.private_files import PrivateFiles
-from treeport.parity.capturing.stand_ins import audioread_file, functions, sandbox_files
+from treeport.parity.capturing.stand_ins import audioread_file, sandbox_files
 from treeport.parity.patching import patched
 from treeport.parity.sessions.janitor import Janitor, remove_folder
 from treeport.parity.sessions.octave import Octave
 from treeport.parity.sessions.process import needing_room
+from treeport.parity.sessions.watchers import functions
 
 Value = TypeVar("Value")
 

@@ -19,11 +19,12 @@ from pathlib import Path
 from treeport.parity.capturing.call_log import CallLog
 from treeport.parity.capturing.calls import Call, Capture, Setting
 from treeport.parity.capturing.sandbox import Sandbox
-from treeport.parity.capturing.stand_ins import DRAWING, as_methods, drawing_nothing, functions
+from treeport.parity.capturing.stand_ins import DRAWING, as_methods, drawing_nothing
 from treeport.parity.capturing.targets import main_function, outside_packages
 from treeport.parity.errors import OctaveCrash, OctaveError, OctaveTimeout
 from treeport.parity.sessions.octave import Octave
 from treeport.parity.sessions.randomness import twister_state
+from treeport.parity.sessions.watchers import functions
 from treeport.parity.source.files import reachable_files
 from treeport.parity.source.routines import read_source
 
@@ -47,8 +48,8 @@ _BY_NAME = re.compile(r"(?:feval: function '|unable to find function for @)([\w.
 _HANDLES = re.compile(r"(?<=@)\w+|str2func")
 _CLASS = re.compile(r"^\s*classdef\b|=\s*class\s*\(.*,", re.MULTILINE)
 _CLEAR = """\
-treeport_variables_only(varargin);
-evalin('caller', "builtin('clear', treeport_variables_only(){{:}});");"""
+treeport_held(treeport_variables_only(varargin));
+evalin('caller', "builtin('clear', treeport_held(){{:}});");"""
 _EXIT = """\
 if nargin == 0 || ischar(varargin{{1}}) || varargin{{1}} == 0
     treeport_finish();

@@ -7,7 +7,7 @@ copies. Those that could not, such as `system`, stop the script.
 from collections.abc import Iterable
 from pathlib import Path
 
-from treeport.parity.sessions.watchers import CODE_WATCHERS, DATA_WATCHERS
+from treeport.parity.sessions.watchers import AUDIOREAD, IN_CALLER, functions
 from treeport.parity.values import DTYPES
 
 _TOOLS = [
@@ -55,15 +55,12 @@ _COMPRESSING = "bzip2 gzip"
 GUARDED = {*_DIVERTED.split(), *_MEDIA.split(), *_LISTING.split(), *_CHANGING.split(), "save"}
 GUARDED |= {*_STOPPED.split(), *_COMPRESSING.split()}
 
-# `load`, `save` and `exist` must see the caller's variables.
-_DIVERT = """\
-treeport_divert('{0}', varargin);
-[varargout{{1:nargout}}] = evalin('caller', "builtin('{0}', treeport_divert(){{:}});");"""
+_DIVERT = "treeport_held(treeport_divert('{0}', varargin));\n" + IN_CALLER
 # A port expects MATLAB's format, in which Octave cannot write a function handle.
 _SAVE = """\
-treeport_divert('save', varargin);
+treeport_held(treeport_divert('save', varargin));
 is_plain = all(ismember(varargin(strncmp(varargin, '-', 1)), {{'-struct', '-append', '-v7.3'}}));
-saving = "builtin('save', %s treeport_divert(){{:}});";
+saving = "builtin('save', %s treeport_held(){{:}});";
 evalin('caller', sprintf(saving, repmat("'-v7',", is_plain)), sprintf(saving, ''));"""
 _STOP = """\
 if any(strcmp({{dbstack().name}}, '__makeinfo__'))  % It formats a message of Octave's own.
@@ -110,23 +107,11 @@ def sandbox_files(allows_writes: bool) -> dict[str, str]:
 
 def audioread_file() -> dict[str, str]:
     """As its watcher, it can go on the path only after the real one has been found."""
-    call = "treeport_audioread(treeport_divert('{0}', varargin){{:}});"
-    return functions("audioread", "[varargout{{1:nargout}}] = " + call)
+    return functions("audioread", "varargin = treeport_divert('{0}', varargin);\n" + AUDIOREAD)
 
 
 def drawing_nothing(names: str, gives: str = "values") -> dict[str, str]:
     return functions(names, _DRAW.replace("GIVES", gives))
-
-
-def functions(names: str, body: str) -> dict[str, str]:
-    """`{0}` in the body is each name. One that hides a watcher takes its note for it."""
-    watched = CODE_WATCHERS | DATA_WATCHERS
-    files = {}
-    for name in names.split():
-        note = f"treeport_note('{name}', varargin);\n" if name in watched else ""
-        header = f"function varargout = {name}(varargin)\n"
-        files[f"{name}.m"] = f"{header}{note}{body.format(name)}\nend\n"
-    return files
 
 
 def as_methods(files: dict[str, str]) -> dict[str, str]:

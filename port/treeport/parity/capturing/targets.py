@@ -6,7 +6,7 @@ import importlib.util
 import sys
 import traceback
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ from treeport.errors import InputError
 from treeport.parity.capturing.calls import Capture
 from treeport.parity.capturing.keywords import plain
 from treeport.parity.source.routines import Routine, read_source
+from treeport.parity.source.toolbox import Toolbox
 
 
 class Port(NamedTuple):
@@ -95,19 +96,12 @@ def outside_packages(folder: Path) -> Path:
 
 
 def functions_in(folders: Iterable[Path], scripts: Iterable[Path]) -> list[Capture]:
-    found: dict[str, Capture] = {}
-    for file in (file for folder in folders for file in _function_files(folder)):
+    found = []
+    for file in Toolbox(folders).functions.values():
         if not any(map(file.samefile, scripts)):
             with contextlib.suppress(InputError):
-                capture = function_in(file)
-                found.setdefault(capture.function, capture)
-    return list(found.values())
-
-
-def _function_files(folder: Path) -> Iterator[Path]:
-    yield from sorted(folder.glob("*.m"))
-    for package in sorted(folder.glob("+*")):
-        yield from _function_files(package)
+                found.append(function_in(file))
+    return found
 
 
 def main_function(file: Path) -> Routine | None:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from treeport.errors import InputError
-from treeport.parity.comparison import Comparison, Mismatch, Rules
+from treeport.parity.comparison import Comparison, Mismatch
 from treeport.parity.errors import OctaveError
 from treeport.parity.sessions.session import Case
 
@@ -27,18 +27,6 @@ def port_outcome(port: Callable[..., Any], args: Case) -> Any:
         return error
     except SystemExit as error:  # It would end the whole run, perhaps with status 0.
         return RuntimeError(f"the port called exit({error.code!r})")
-
-
-def compare_outcomes(
-    expected: Any,
-    actual: Any,
-    names: Sequence[str],
-    errors: Errors,
-    ulp: int = 0,
-    rtol: float = 0.0,
-    atol: float = 0.0,
-) -> list[Mismatch]:
-    return mismatches_of(Comparison(Rules.given(ulp, rtol, atol)), expected, actual, names, errors)
 
 
 def mismatches_of(

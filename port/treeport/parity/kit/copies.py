@@ -1,10 +1,9 @@
 """Which of the user's files go into a kit, and where."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
-from treeport.errors import InputError
 from treeport.parity.source.files import reachable_files, with_subfolders, without_comments
 
 _QUOTED_NAME = re.compile(r"""(?<=['"/\\])[^'"/\\\n]+(?=['"])|(?<=\bload )[^\s;,]+""")
@@ -52,39 +51,9 @@ class Copies:
         number = self._parents.index(top.parent) + 1
         return PurePosixPath("code", str(number), original.relative_to(top.parent).as_posix())
 
-    def check_reachable(self, function: str, path_names: Iterable[str]) -> None:
-        """MATLAB's own function must not stand in for a file that is misnamed or off the path."""
-        if function in path_names:
-            return
-        for file in self.code:
-            if file.stem.lower() == function.lower() and file.parent.name[0] not in "@+":
-                raise InputError(
-                    f"MATLAB would not run {file} for {function!r}. The file must be named "
-                    f"{function}.m, and its folder must be on the path."
-                )
-
-
-def functions_on(path: Iterable[Path]) -> dict[str, Path]:
-    """The file that each name should run. Methods and private functions are left out."""
-    functions: dict[str, Path] = {}
-    for folder in reversed(list(path)):
-        functions |= dict(_functions_in(folder, ""))
-    return functions
-
 
 def is_code(name: str) -> bool:
     return bool(_CODE_SUFFIX.fullmatch(PurePosixPath(name).suffix))
-
-
-def _functions_in(folder: Path, package: str) -> Iterator[tuple[str, Path]]:
-    for file in folder.glob("*.m"):
-        if file.stem.isidentifier() and file.stem != "Contents":
-            yield package + file.stem, file
-    for inner in folder.glob("@*"):
-        if (constructor := inner / f"{inner.name[1:]}.m").is_file():
-            yield package + constructor.stem, constructor
-    for inner in folder.glob("+*"):
-        yield from _functions_in(inner, f"{package}{inner.name[1:]}.")
 
 
 def _names_in(file: Path) -> list[str]:

@@ -15,25 +15,17 @@ from treeport.parity import maths, wire
 from treeport.parity.errors import AnswerPending, OctaveCrash, OctaveTimeout
 from treeport.parity.json_values import to_json
 from treeport.parity.kit import folder as kit
-from treeport.parity.kit.copies import Copies, functions_on
+from treeport.parity.kit.copies import Copies
 from treeport.parity.sessions.dependencies import Dependency, way_between
 from treeport.parity.sessions.objects import class_files
 from treeport.parity.sessions.randomness import numpy_seed, twister_state
 from treeport.parity.sessions.session import DRIVER, Case, Request, Session
-from treeport.parity.source.files import File, Folders, source_hash
+from treeport.parity.source.files import File, Folders, check_none_is_misplaced, source_hash
+from treeport.parity.source.toolbox import Toolbox
 
 _OWN_TOOLS = Path(__file__).parent / "m"
-_SHARED_NAMES = (
-    "as_statement",
-    "clean_call",
-    "feval",
-    "global",
-    "kinds",
-    "make_object",
-    "read_value",
-    "with_draws",
-    "write_value",
-)
+_SHARED_NAMES = """as_statement clean_call feval full_path global kinds make_object read_value
+    set_up with_draws write_reply write_value"""
 
 
 @dataclass
@@ -184,7 +176,7 @@ class KitWriter(Session):
 
     def _tools(self) -> dict[str, bytes]:
         tools = {file.name: file for file in _OWN_TOOLS.glob("treeport_*.m")}
-        tools |= {f"treeport_{n}.m": DRIVER / f"treeport_{n}.m" for n in _SHARED_NAMES}
+        tools |= {f"treeport_{n}.m": DRIVER / f"treeport_{n}.m" for n in _SHARED_NAMES.split()}
         tools |= {f"draws/{file.name}": file for file in DRIVER.glob("draws/*.m")}
         contents = {f"tools/{name}": file.read_bytes() for name, file in tools.items()}
         for files in map(class_files, self._classes):
@@ -194,11 +186,11 @@ class KitWriter(Session):
     def _cases(self, parts: dict[str, _Part], copies: Copies) -> bytes:
         offsets = np.cumsum([0.0, *map(len, self._arguments)])
         calls = [(name, call) for name, part in parts.items() for call in part.calls]
-        functions = functions_on(self.path)
+        functions = Toolbox(self.path).functions
+        functions.pop("Contents", None)  # Every toolbox has such a help page.
         names = list(dict.fromkeys(call.name for _, call in calls))
-        if not self.setup:
-            for name in names:
-                copies.check_reachable(name, functions)
+        for name in () if self.setup else sorted(names - functions.keys()):
+            check_none_is_misplaced(name, self.path)
         seeds = list(dict.fromkeys(call.seed for _, call in calls))
         plan = {
             "path": [str(copies.place(folder)) for folder in self.path],

@@ -23,18 +23,15 @@ from treeport.parity.sessions.dependencies import Dependency, Ledger
 from treeport.parity.sessions.finding import find_octave
 from treeport.parity.sessions.process import Process, Remarks
 from treeport.parity.sessions.session import Request, Session
-from treeport.parity.sessions.watchers import CODE_WATCHERS, DATA_WATCHERS, watcher_files
+from treeport.parity.sessions.watchers import CODE_WATCHERS, DATA_WATCHERS, functions, watcher_files
 from treeport.parity.source.files import File, Folders, Sources, State
 from treeport.parity.values import DOTTED_NAME, NAME, encode_text, layout
 
 _SETUP_SECONDS = 600
-_REFUSAL = """function varargout = {0}(varargin)
-error('treeport:interactive', '{0} waits for an answer, and nobody is at the keyboard');
-end
-"""
-_REFUSALS = {
-    f"{name}.m": _REFUSAL.format(name) for name in ("input", "keyboard", "kbhit", "yes_or_no")
-}
+_REFUSALS = functions(
+    "input keyboard kbhit yes_or_no",
+    "error('treeport:interactive', '{0} waits for an answer, and nobody is at the keyboard');",
+)
 
 
 class Octave(Session):

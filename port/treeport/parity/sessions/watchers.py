@@ -4,7 +4,7 @@ A watcher hands its arguments to `m/treeport_note.m`, and then calls the real fu
 """
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 # What a call of each function depends on: a kind of `Dependency`, or "output" for a file it writes.
@@ -22,20 +22,26 @@ DATA_WATCHERS = {
     "save": "output",
 }
 
-_WATCHER = """\
-function varargout = {0}(varargin)
-treeport_note('{0}', varargin);
-[varargout{{1:nargout}}] = evalin('caller', "{1}treeport_note('inputs'){{:}});");
-end
-"""
+# It runs the real function in the caller's workspace, as `load` and `exist` need.
+IN_CALLER = (
+    """[varargout{{1:nargout}}] = evalin('caller', "builtin('{0}', treeport_held(){{:}});");"""
+)
+AUDIOREAD = "[varargout{{1:nargout}}] = treeport_audioread(varargin{{:}});"
 
 
-def watcher_files(names: Iterable[str]) -> dict[str, str]:
-    """A watcher runs the real function in the caller's workspace, as `load` and `exist` need."""
+def watcher_files(names: Collection[str]) -> dict[str, str]:
+    files = functions(" ".join(names), f"treeport_held(varargin);\n{IN_CALLER}")
+    return files | functions("audioread", AUDIOREAD) if "audioread" in names else files
+
+
+def functions(names: str, body: str) -> dict[str, str]:
+    """.m files by name, with each name for the body's `{0}`. A watched one takes its note first."""
+    watched = CODE_WATCHERS | DATA_WATCHERS
     files = {}
-    for name in names:
-        real = "treeport_audioread(" if name == "audioread" else f"builtin('{name}', "
-        files[f"{name}.m"] = _WATCHER.format(name, real)
+    for name in names.split():
+        note = f"treeport_note('{name}', varargin);\n" if name in watched else ""
+        header = f"function varargout = {name}(varargin)\n"
+        files[f"{name}.m"] = f"{header}{note}{body.format(name)}\nend\n"
     return files
 
 

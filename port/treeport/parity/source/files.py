@@ -51,6 +51,18 @@ def with_subfolders(top: Path) -> list[Path]:
     return folders
 
 
+def check_none_is_misplaced(function: str, path: Iterable[Path]) -> None:
+    """For a name that no file on `path` has. A built-in must not stand in for the user's file."""
+    for folder in (inner for top in path for inner in with_subfolders(top)):
+        for meant in [*folder.glob("*.[mM]"), *folder.glob("private/*.m")]:
+            if meant.stem.lower() == function.lower():
+                raise InputError(
+                    f"Octave and MATLAB would not run {meant} for {function!r}. The file must be "
+                    f"named {function}.m, and its folder must be on the path; subfolders=True (for "
+                    "pytest, the octave_subfolders setting) puts every subfolder there."
+                )
+
+
 def reachable_files(folder: Path) -> Iterator[os.DirEntry[str]]:
     """The .m files that Octave can call when `folder` is on its path."""
     try:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ class Toolbox:
 
     def __init__(self, folders: Iterable[Path]) -> None:
         self.names: dict[Path, str] = {}  # every file, and what a call of it looks like
-        self._functions: dict[str, Path] = {}
+        self.functions: dict[str, Path] = {}  # the file that each name runs, methods apart
         self._methods: dict[str, set[Path]] = defaultdict(set)
         self._private: dict[Path, dict[str, Path]] = defaultdict(dict)
         self._class_files: dict[Path, set[Path]] = defaultdict(set)
@@ -37,14 +37,14 @@ class Toolbox:
         return self._methods.get(name, set()) | ({function} if function else set())
 
     def public_files(self) -> set[Path]:
-        return set(self._functions.values()).union(*self._methods.values())
+        return set(self.functions.values()).union(*self._methods.values())
 
     def callees(self, routine: Routine) -> Callees:
         private = self._private.get(_owner(routine.file), {})
         local = {other.name for other in read_source(routine.file).routines}
         names, words = _mentions(routine)
         if names & _CALLS_BY_TEXT and len(self.names) <= _MOST_GUESSED_FILES:
-            words |= {*self._functions, *self._methods, *private}
+            words |= {*self.functions, *self._methods, *private}
         named, possible = set(), {routine.file, *self._class_files.get(routine.file.parent, ())}
         for name in (names | words) - local:
             possible |= self._methods.get(name, set())
@@ -56,18 +56,18 @@ class Toolbox:
 
     def _find_function(self, name: str) -> Path | None:
         """In `shapes.circle.area`, the file may be a class and the rest its method."""
-        while name and name not in self._functions:
+        while name and name not in self.functions:
             name = name.rpartition(".")[0]
-        return self._functions.get(name)
+        return self.functions.get(name)
 
     def _scan(self, folder: Path, package: str) -> None:
-        for entry in folder.glob("+*"):
-            self._scan(entry, f"{package}{entry.name[1:]}.")
         for entry in folder.glob("@*"):
             self._scan_class(entry, package)
         for file in _m_files(folder):
-            if self._functions.setdefault(package + file.stem, file) == file:
+            if self.functions.setdefault(package + file.stem, file) == file:
                 self.names[file] = package + file.stem
+        for entry in sorted(folder.glob("+*")):
+            self._scan(entry, f"{package}{entry.name[1:]}.")
         self._scan_private(folder)
 
     def _scan_class(self, folder: Path, package: str) -> None:
@@ -77,7 +77,7 @@ class Toolbox:
             self._methods[file.stem].add(file)
             self._class_files[folder].add(file)
             if file.stem == folder.name[1:]:
-                self._functions[class_name] = file
+                self.functions.setdefault(class_name, file)
         self._scan_private(folder)
 
     def _scan_private(self, folder: Path) -> None:
@@ -94,8 +94,10 @@ def _owner(file: Path) -> Path:
     return file.parent.parent if is_private(file) else file.parent
 
 
-def _m_files(folder: Path) -> Iterator[Path]:
-    return (file for file in folder.glob("*.m") if file.stem.isidentifier() and file.is_file())
+def _m_files(folder: Path) -> list[Path]:
+    return sorted(
+        file for file in folder.glob("*.m") if file.stem.isidentifier() and file.is_file()
+    )
 
 
 def _mentions(routine: Routine) -> tuple[set[str], set[str]]:

@@ -85,11 +85,10 @@ old_seeds = typecast([rand('seed'); randn('seed')], 'uint32');
 states = [rand('state'); randn('state'); double(old_seeds)];
 end
 
-function treeport_value = global_value(treeport_name)
+function value = global_value(name)
 % Declaring a global that does not exist would undo a later `global x = 1`.
-treeport_value = [];
-if any(strcmp(who('global'), treeport_name))
-    eval(['global ' treeport_name]);
-    treeport_value = eval(treeport_name);
+value = [];
+if any(strcmp(who('global'), name))
+    value = treeport_global(name);
 end
 end

@@ -1,12 +1,6 @@
 function inputs = treeport_divert(name, inputs)
 % The INPUTS of the function NAME, with a file's name changed if the file has a private copy.
-% Writing makes such a copy. With no arguments, this returns its last result.
-persistent last = {};
-mlock();
-if nargin == 0
-    inputs = last;
-    return;
-end
+% Writing makes such a copy.
 at = 1;
 purpose = 'read';
 switch name
@@ -38,7 +32,7 @@ switch name
         [at, purpose] = deal(1:2, 'look');
     case {'cd', 'chdir'}
         purpose = 'look';
-        name_folders_in_full();
+        treeport_full_path();
     case {'path', 'rmpath'}
         [inputs, at] = deal(keeping_own_folders(name, inputs), []);
 end
@@ -46,17 +40,6 @@ for i = reshape(at(at <= numel(inputs)), 1, [])
     if ischar(inputs{i}) && isrow(inputs{i})
         inputs{i} = treeport_private_file(inputs{i}, purpose);
     end
-end
-last = inputs;
-end
-
-function name_folders_in_full()
-% As MATLAB does with those on its path. Octave would lose `lib` after a CD.
-folders = ostrsplit(builtin('path'), pathsep());
-is_relative = ~cellfun(@is_absolute_filename, folders) & ~strcmp(folders, '.');
-if any(is_relative)
-    folders(is_relative) = cellfun(@make_absolute_filename, folders(is_relative), 'UniformOutput', false);
-    builtin('path', strjoin(folders, pathsep()));
 end
 end
 

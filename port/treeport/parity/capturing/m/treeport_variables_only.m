@@ -1,10 +1,7 @@
 function words = treeport_variables_only(words)
 % The WORDS of a CLEAR, changed to leave functions alone. A port cannot be told of a CLEAR, so
-% the persistent variables must carry on as its own do. With no argument, the last result.
-persistent last = {};
-if nargin == 0
-    words = last;
-elseif any(ismember(words, {'all', '-all', '-a', 'classes', '-classes', '-c'}))
+% the persistent variables must carry on as its own do.
+if any(ismember(words, {'all', '-all', '-a', 'classes', '-classes', '-c'}))
     builtin('clear', '-global');
     words = {'-variables'};
 elseif any(ismember(words, {'functions', '-functions', '-f'}))
@@ -12,5 +9,4 @@ elseif any(ismember(words, {'functions', '-functions', '-f'}))
 elseif isempty(words) || (words{1}(1) ~= '-' && ~any(strcmp(words{1}, {'global', 'variables'})))
     words = [{'-variables'}, words];
 end
-last = words;
 end

@@ -125,19 +125,9 @@ set_up(kit, plan);
 end
 
 function set_up(kit, plan)
-if isempty(plan.setup)
-    return;
+if ~isempty(plan.setup)
+    treeport_set_up(fullfile(kit, plan.setup));
 end
-script = fullfile(kit, plan.setup);
-work = pwd();
-cd(fileparts(script));
-treeport_feval('run', script);
-if is_octave()  % It keeps a folder's relative name on the path, and would lose it after the CD.
-    folders = cellfun(@make_absolute_filename, setdiff(strsplit(path(), pathsep()), {'.'}, 'stable'), ...
-                      'UniformOutput', false);
-    path(strjoin(folders, pathsep()));
-end
-cd(work);
 end
 
 function [record, elsewhere] = answer(kit, plan, call, checked_path, work)
@@ -206,17 +196,7 @@ end
 function checksum = append_record(answers, scratch, values)
 % A record goes through a draft, so that a value that cannot be written spoils no other.
 draft = [scratch '/record'];
-file = fopen(draft, 'w', 'ieee-le');
-try
-    for i = 1:numel(values)
-        treeport_write_value(file, values{i});
-    end
-catch failure
-    fclose(file);
-    file = fopen(draft, 'w', 'ieee-le');
-    treeport_write_value(file, struct('unsupported', ['returned what has no Python twin: ' failure.message]));
-end
-fclose(file);
+treeport_write_reply(draft, values{1}, values(2:end));
 bytes = read_bytes(draft);
 file = fopen(answers, 'a', 'ieee-le');
 fwrite(file, numel(bytes), 'double');

@@ -1,18 +1,13 @@
 function result = treeport_note(name, inputs)
 % Keep a note of each call of a function that reaches for files. watchers.py reads them.
 %   treeport_note(NAME, INPUTS) adds a note.
-%   treeport_note('inputs') returns the last INPUTS, for a call in the caller's workspace.
 %   treeport_note() returns the notes so far, and forgets them.
-persistent notes = {} last_inputs = {};
+persistent notes = {};
 mlock();
 if nargin == 0
     result = notes;
     notes = {};
-elseif nargin == 1
-    result = last_inputs;
-    last_inputs = {};
 else
-    last_inputs = inputs;
     is_about_octave = strcmp(name, 'exist') && any(strcmp(inputs, 'builtin'));
     if ~is_about_octave && ~any(strcmp({dbstack().name}, 'pkg'))  % Packages are part of the installation.
         notes{end + 1} = [{name, pwd()}, inputs(cellfun('isclass', inputs, 'char'))];

@@ -88,17 +88,5 @@ end
 
 function write_reply(name, remarks, outputs)
 max_recursion_depth(1024, 'local');
-file = builtin('fopen', name, 'w');
-try
-    treeport_write_value(file, remarks);
-    for i = 1:numel(outputs)
-        treeport_write_value(file, outputs{i});
-    end
-catch failure
-    fclose(file);
-    file = builtin('fopen', name, 'w');
-    remarks.unsupported = ['returned what has no Python twin: ' failure.message];
-    treeport_write_value(file, remarks);
-end
-fclose(file);
+treeport_write_reply(name, remarks, outputs);
 end
