@@ -38,6 +38,11 @@ class _Share(NamedTuple):
     examples: int
     seed: int
 
+    def run(self, octave: Octave, advance: Callable[[], object] = lambda: None) -> CheckResults:
+        """Every case is a clean call, so what this Octave has run before makes no difference."""
+        run = CheckRun(CHECKS[self.check], octave, advance)
+        return run.run(self.examples, self.seed + (self.number << 64), self.number > 0)
+
 
 def recording_of(check: Check, folder: Path = shipped.RECORDINGS) -> Path:
     return folder / f"{check.name}.jsonl"
@@ -87,44 +92,37 @@ def verify_live(
     progress: Progress,
 ) -> Results:
     named_checks(only)  # A misspelt name is refused before Octave is looked for.
-    with Octave(reference.path) as octave:
+    with octave_for_cases(reference) as octave:
         tallies, absent = plan(reference, only, partial(reference.locate, octave))
         results = heading("live", octave) | {"examples": examples, "seed": seed, "absent": absent}
-    shares = [
-        _Share(name, number, min(_EXAMPLES_IN_A_SHARE, examples - start), seed)
-        for name, tally in tallies.items()
-        if not tally.obstacle
-        for number, start in enumerate(range(0, examples, _EXAMPLES_IN_A_SHARE))
-    ]
-    for tally in _run_shares(shares, reference, jobs, progress):
-        tallies[tally.function].join(tally)
+        shares = [
+            _Share(name, number, min(_EXAMPLES_IN_A_SHARE, examples - start), seed)
+            for name, tally in tallies.items()
+            if not tally.obstacle
+            for number, start in enumerate(range(0, examples, _EXAMPLES_IN_A_SHARE))
+        ]
+        in_turn = (share.run(octave, progress(share.check, share.examples)) for share in shares)
+        for tally in in_turn if jobs == 1 else _in_parallel(shares, reference, jobs, progress):
+            tallies[tally.function].join(tally)
     for tally in tallies.values():
         if set(tally.coverage.lines.get(reference.folder / tally.file, {}).values()) == {"missed"}:
             tally.obstacle = tally.obstacle or f"no line of {tally.file} ran"
     return results | findings(list(tallies.values()), reference)
 
 
-def _run_shares(
+def _in_parallel(
     shares: list[_Share], reference: Reference, jobs: int, progress: Progress
 ) -> Iterator[CheckResults]:
-    if jobs == 1:
-        for share in shares:
-            yield _run_share(share, reference, progress(share.check, share.examples))
-        return
     advance = progress("all functions", len(shares))
-    tasks = (joblib.delayed(_run_share)(share, reference) for share in shares)
+    tasks = (joblib.delayed(_run_alone)(share, reference) for share in shares)
     for tally in joblib.Parallel(jobs, batch_size=1, return_as="generator")(tasks):
         advance()
         yield tally
 
 
-def _run_share(
-    share: _Share, reference: Reference, advance: Callable[[], object] = lambda: None
-) -> CheckResults:
-    """Each share has its own Octave, so nothing that one function does can harm another."""
+def _run_alone(share: _Share, reference: Reference) -> CheckResults:
     with octave_for_cases(reference) as octave:
-        run = CheckRun(CHECKS[share.check], octave, advance)
-        return run.run(share.examples, share.seed + (share.number << 64), share.number > 0)
+        return share.run(octave)
 
 
 @contextmanager
