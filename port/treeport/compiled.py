@@ -177,6 +177,13 @@ def kernel(function: Callable | None = None, /, *, allocates: bool = False) -> C
     return declare(function) if function else declare
 
 
+def read_only(array: np.ndarray) -> np.ndarray:
+    """A view that cannot be written, so that one version of a kernel serves both kinds of input."""
+    view = array.view(np.ndarray)
+    view.flags.writeable = False
+    return view
+
+
 def by_reference(kind: TupleClass) -> TupleClass:
     """Declare a named tuple that Python makes, and whose fields kernels only read, by name."""
     _passed_by_reference.append(kind)

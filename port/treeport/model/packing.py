@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treeport.arguments import Floats
-from treeport.compiled import expect_steps, kernel
+from treeport.compiled import expect_steps, kernel, read_only
 from treeport.model.nodes import Condition, Node, conditions, lineage
 from treeport.threads import in_parallel
 
@@ -73,7 +73,7 @@ class Packed:
         def score_some(first: int, last: int) -> None:
             _add_scores(
                 self._features, self.counts, self._slots, self._sides, limits,
-                weights, data[:, first:last], scores[first:last],
+                weights, read_only(data[:, first:last]), scores[first:last],
             )  # fmt: skip
 
         expect_steps(len(scores) * len(self.counts))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from treeport.arguments import Floats
-from treeport.compiled import kernel, wide
+from treeport.compiled import kernel, read_only, wide
 from treeport.threads import in_parallel
 
 Places: TypeAlias = NDArray[np.uint32]  # Unsigned, which spares compiled code a test for negatives.
@@ -70,7 +70,7 @@ class Router(NamedTuple):
 
     def reached(self, matrix: Floats) -> Places:
         """Each row's leaf, or the node that has no branch for it."""
-        nodes = np.zeros(len(matrix), np.uint32)
+        matrix, nodes = read_only(matrix), np.zeros(len(matrix), np.uint32)
 
         def descend(first: int, last: int) -> None:
             _descend(self, matrix[first:last], nodes[first:last], np.empty(_TILE, np.uint32))
@@ -88,7 +88,7 @@ class Router(NamedTuple):
 
         def spread_some(first: int, last: int) -> None:
             stack = np.empty(len(weights), np.int64), np.empty(len(weights))
-            _spread(self, *nodes, matrix[first:last], shares[first:last], *stack)
+            _spread(self, *nodes, read_only(matrix[first:last]), shares[first:last], *stack)
 
         in_parallel(spread_some, len(matrix), len(matrix) * _USUAL_DEPTH**2)
         return shares

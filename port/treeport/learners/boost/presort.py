@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from treeport.arguments import Floats
-from treeport.compiled import by_reference, expect_steps, kernel
+from treeport.compiled import by_reference, expect_steps, kernel, read_only
 from treeport.interrupts import stop_if_cancelled
 from treeport.learners.boost import binning
 from treeport.learners.boost.binning import LANES, Codes, Entries, Keys
@@ -82,13 +82,7 @@ def _unpickled(values: Floats, *others: Any) -> Presorted:
     fields: Any = [
         np.require(f, None, ["W", "E"]) if isinstance(f, np.ndarray) else f for f in others
     ]
-    return Presorted(_read_only(values), *fields)
-
-
-def _read_only(values: Floats) -> Floats:
-    view = values.view(np.ndarray)
-    view.flags.writeable = False
-    return view
+    return Presorted(read_only(values), *fields)
 
 
 def presort(data: Floats, category_counts: ArrayLike | None = None) -> Presorted:
@@ -149,9 +143,7 @@ class _Columns:
         self.data, self.category_counts = data, category_counts
         columns, samples = data.shape
         self.steps = (samples, 1) if data.flags.c_contiguous else (1, columns)
-        self.values = _read_only(
-            data.ravel("K")
-        )  # So that one compiled version serves all callers.
+        self.values = read_only(data.ravel("K"))  # So that one compiled version serves all callers.
         widths = np.where(category_counts == 0, 1, np.maximum(category_counts, 0))
         self.first_features = np.cumsum(widths) - widths
         self.features = np.zeros(widths.sum(), FEATURE)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from treeport.compiled import expect_steps
+from treeport.compiled import expect_steps, read_only
 from treeport.errors import InputError
 from treeport.learners.c45.branches import branch_rows, divide
 from treeport.learners.c45.nodes import Nodes
@@ -83,7 +83,7 @@ def grow(
         _check_size(node_count + branch_count, class_count)
 
         bounds, shares, branch_counts = divide(
-            X, labels, class_count, feature, threshold, branch_count, rows, weights
+            read_only(X), labels, class_count, feature, threshold, branch_count, rows, weights
         )
         regroup(entries, start, rows, bounds, group_of)
         parent = (entries, start, rows, weights, bounds, shares)

@@ -7,7 +7,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from treeport.compiled import kernel
+from treeport.compiled import kernel, read_only
 from treeport.learners.c45.branches import branch_rows, divide, feed, total
 from treeport.learners.c45.nodes import Nodes
 from treeport.model.tree import EQUAL_WITHIN
@@ -43,7 +43,7 @@ class _Pruner:
 
     def __init__(self, tree: Nodes, X: np.ndarray, labels: np.ndarray, confidence: float) -> None:
         self.tree = Nodes(*(array.copy() for array in tree))
-        self.X, self.labels = X, labels
+        self.X, self.labels = read_only(X), labels
         self.confidence, self.z = float(confidence), -NormalDist().inv_cdf(confidence)
         tested = np.unique(tree.feature[tree.child_count > 0])
         self.has_missing = any(np.isnan(X[:, feature]).any() for feature in tested)
