@@ -11,8 +11,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-_LIBRARIES = """distributed hypothesis.strategies joblib matplotlib.figure numba octave_kernel.kernel pandas
-    pytest rich.progress scipy.io sklearn.model_selection typer"""
+_LIBRARIES = """distributed hypothesis.strategies joblib matplotlib.figure numba
+    octave_kernel.kernel pandas pytest rich.progress scipy.io sklearn.model_selection typer"""
 
 
 def start_server():

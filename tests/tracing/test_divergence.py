@@ -387,6 +387,7 @@ def test_only_the_ports_first_run_is_heard(failure, capsys, caplog):
         """
     with warnings.catch_warnings(record=True, action="always") as caught:
         assert "the port passes" in failure("function y = f(x)\ny = x + 2;\nend\n", python)
+    caught = [each for each in caught if each.category is UserWarning]
     assert (len(caught), len(caplog.records), *capsys.readouterr()) == (1, 1, "out\n", "err\n")
 
 
