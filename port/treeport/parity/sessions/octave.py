@@ -114,8 +114,9 @@ class Octave(Session):
 
     def refresh(self) -> None:
         with self._lock, contextlib.suppress(EndedEarlier):  # A new Octave reads every file anew.
-            if self._sources.have_changed():
-                self._run("treeport_rehash", list(map(str, self.code_folders())))
+            if changed := self._sources.changed():
+                is_plain = all(file.parent in self._ledger.folders for file in changed)
+                self._run("treeport_rehash", [] if is_plain else [*map(str, self.code_folders())])
                 self._forget_functions()
 
     def locate(self, name: str) -> Path | None:

@@ -121,11 +121,11 @@ class Sources:
             self._folders += new
             self._keep(self._files | self._read(new))
 
-    def have_changed(self) -> bool:
-        """Look at the files again."""
+    def changed(self) -> list[Path]:
+        """Look at the files again, and return those that were added, edited or removed."""
         before = self._files
         self._keep(self._read(self._folders))
-        return self._files != before
+        return [Path(file) for file, _ in before.items() ^ self._files.items()]
 
     def state_left_by(self, ran: set[str]) -> State:
         states = (source.state for source in self._files.values() if source.name in ran)
