@@ -72,14 +72,11 @@ class CheckRun:
         other_maths = Arithmetic.MATHS_LIBRARY if maths.differing_functions() else Arithmetic.SAME
         original = replace(self._judge, arithmetic=other_maths)
         octave = self._octave
-        is_live = isinstance(octave, Octave | KitAnswers)
+        live = self._judge if isinstance(octave, Octave | KitAnswers) else None
         for case, expected in self._check.goldens():
             if isinstance(octave, KitWriter):  # The shipped recordings could not answer these.
                 octave.collect(self._check.request(case))
-            verdict = original.judge_golden(case, expected)
-            if is_live and verdict.kind is not Result.DIFFERS:
-                verdict = self._judge.judge(case)
-            if self._count(verdict):
+            if self._count(original.judge_golden(case, expected, live)):
                 break
 
     def _run_standing_cases(self, seed: int) -> None:

@@ -44,13 +44,19 @@ class Judge:
         return self.judge_answer(case, port_outcome(self.check.port, case))
 
     def judge_answer(self, case: Case, actual: Outcome) -> Verdict:
-        statement = self.statement(case)
+        return self._ask_and_weigh(case, actual, self.statement(case))
+
+    def judge_golden(self, case: Case, expected: Outcome, live: "Judge | None" = None) -> Verdict:
+        """If the port gives the recorded answer, it is then held to the answer of `live`."""
+        actual, statement = port_outcome(self.check.port, case), self.statement(case)
+        verdict = self.weigh(case, expected, actual, statement)
+        if live is None or verdict.kind is Result.DIFFERS:
+            return verdict
+        return live._ask_and_weigh(case, actual, statement)
+
+    def _ask_and_weigh(self, case: Case, actual: Outcome, statement: Statement | None) -> Verdict:
         should_hang = statement is not None and statement.row is Row.NAN_IN_TRAINING
         return self.weigh(case, self.answer(case, should_hang), actual, statement)
-
-    def judge_golden(self, case: Case, expected: Outcome) -> Verdict:
-        actual = port_outcome(self.check.port, case)
-        return self.weigh(case, expected, actual, self.statement(case))
 
     def statement(self, case: Case) -> Statement | None:
         return self.check.statement(*case) if self.check.statement else None
