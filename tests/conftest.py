@@ -63,7 +63,7 @@ def ctrl_c_is_heard():
 
 def pytest_collection_finish():
     gc.freeze()  # Otherwise each full collection walks through every library and every test.
-    gc.set_threshold(20_000)
+    gc.set_threshold(100_000)
 
 
 def pytest_runtest_setup(item):

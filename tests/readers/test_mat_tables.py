@@ -9,6 +9,7 @@ from scipy.sparse import csc_array
 
 from treeport import InputError
 from treeport.matfile.files import Unreadable, mat_io, read_variables
+from treeport.readers import mat_grids
 from treeport.readers.frames import read_table
 
 X = np.random.RandomState(0).rand(5, 3)
@@ -140,11 +141,15 @@ def test_a_variable_that_fails_harms_no_other(tmp_path, learn):
 
 
 @pytest.mark.parametrize("version", ["v7", "v73"])
-def test_each_of_matlabs_own_tables_is_read_or_refused_by_name(shared, version):
+def test_each_of_matlabs_own_tables_is_read_or_refused_by_name(shared, version, monkeypatch):
     path = shared / f"data/tables/matio_tables_{version}.mat"
     expected = mat_io().load_from_mat(str(path), variable_names=["table_numeric"])["table_numeric"]
     assert read_table(path, variable="table_numeric").to_dict("list") == expected.to_dict("list")
-    for name in list(read_variables(path))[:: 1 if version == "v7" else 8]:
+    variables = read_variables(path)
+    monkeypatch.setattr(
+        mat_grids, "read_variables", lambda _: variables
+    )  # It parses the whole file.
+    for name in list(variables)[:: 1 if version == "v7" else 8]:
         try:
             assert len(read_table(path, variable=name))
         except InputError as error:
