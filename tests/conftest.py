@@ -61,6 +61,20 @@ def ctrl_c_is_heard():
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_collection_modifyitems(items):
+    """The first worker begins with the harness, so that no two compile the same kernel at once.
+
+    The longest tests come next, which leaves short ones to share out at the end.
+    """
+
+    def turn(item):
+        first, *inner = item.nodeid.partition("::")[0].removeprefix("tests/").split("/")
+        is_long = item.get_closest_marker("all_goldens") or not inner
+        return first != "parity", not is_long
+
+    items.sort(key=turn)
+
+
 def pytest_collection_finish():
     gc.freeze()  # Otherwise each full collection walks through every library and every test.
     gc.set_threshold(100_000)
