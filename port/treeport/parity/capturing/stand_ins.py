@@ -27,7 +27,7 @@ _DRAWING = {
         plotyy polar polarplot quiver quiver3 ribbon scatter3 slice stem3 streamline suptitle
         surface surfc surfl text trimesh triplot trisurf waterfall xline yline""",
     "values": """addpoints alpha axis beep box brighten caxis cla clf clim close colormap colororder
-        comet comet3 commandwindow contour contour3 contourf daspect datacursormode datetick diary
+        comet comet3 commandwindow contour contour3 contourf daspect datacursormode datetick
         drawnow exportgraphics findall findobj fontsize get getframe grid hgsave hidden hold ishold
         lighting linkaxes ls material movegui movie orient pan pause pbaspect print refresh rotate3d
         saveas savefig savepath set shading shg sound soundsc spy uiwait view waitfor
@@ -45,8 +45,8 @@ _NEEDING_VALUES = """all and any cell2mat char colon columns double eq fieldname
     isvector le length logical lt ndims ne nnz not numel or rows single size size_equal strcmp
     strcmpi strncmp strncmpi subsindex"""
 
-_DIVERTED = """__mkdir__ canonicalize_file_name cd chdir dlmread exist fopen is_same_file load lstat
-    path rmpath source stat"""
+_DIVERTED = """__mkdir__ canonicalize_file_name cd chdir diary dlmread exist fopen is_same_file load
+    lstat path rmpath source stat"""
 _MEDIA = "audioinfo audiowrite imfinfo imread imwrite"
 _LISTING = "__wglob__ glob readdir"
 _CHANGING = "copyfile delete movefile rename rmdir unlink"

@@ -16,6 +16,12 @@ switch name
         elseif isscalar(inputs) && strcmp(inputs{1}, 'all')
             at = [];
         end
+    case 'diary'
+        [is_on, file] = builtin('diary');
+        if all(strcmp(inputs, 'on')) && ~(is_on && isempty(inputs))
+            inputs = {file};  % It is named, so that it gets a copy.
+        end
+        [at, purpose] = deal(find(~strcmp(inputs, 'off')), 'append');
     case 'imwrite'
         at = find(cellfun('isclass', inputs, 'char'), 1);
         purpose = 'change';
