@@ -4,6 +4,8 @@
 """
 
 import shutil
+import tempfile
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -65,6 +67,23 @@ def test_a_report_replaces_no_input_and_a_kit_takes_no_file_from_a_comment(proje
 
 def test_a_script_lists_the_file_that_it_wrote(project):
     assert "in1 = -1.0" in project.sample("lists_own_file", 1)
+
+
+@pytest.mark.parametrize(("start", "file"), [("diary log.txt", "log.txt"), ("diary", "diary")])
+def test_a_script_finds_its_diary(project, without_landlock, start, file):
+    project.write({"log.txt": "old"})
+    script = (
+        f"{start}\ndisp('new'); diary off\nf(1); if strfind(fileread('{file}'), 'new'), f(2); end"
+    )
+    project.check(TWICE, script, "def f(x): return 2", 1)
+
+
+@pytest.mark.skipif(not Path("/dev/shm").is_dir(), reason="this system has no /dev/shm")
+def test_a_file_in_shared_memory_is_no_device(project):
+    with tempfile.NamedTemporaryFile(dir="/dev/shm") as mine:
+        port = f"def f(x):\n    np.savetxt({mine.name!r}, [x])\n    return 2 * x"
+        project.check(TWICE, "f(1);", port, 0)
+        assert mine.read() == b""
 
 
 def test_a_full_temporary_folder_is_named(project, monkeypatch):
