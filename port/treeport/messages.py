@@ -1,4 +1,4 @@
-"""Wording that the readers' errors share."""
+"""Wording that errors and reports share."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager

@@ -12,6 +12,7 @@ import typer
 from treeport.cli.console import say
 from treeport.cli.reports import check_own_output, check_report, publish
 from treeport.errors import InputError
+from treeport.messages import command_line_wording
 
 
 class _Vectors(StrEnum):
@@ -132,7 +133,11 @@ def compare(
 
     sys.dont_write_bytecode = True  # Importing the port would leave a __pycache__ beside it.
     os.environ.setdefault("MPLBACKEND", "Agg")  # A port that plots would wait at its window.
-    with contextlib.redirect_stdout(sys.stderr), new_sandbox(allow_writes) as sandbox:
+    with (
+        contextlib.redirect_stdout(sys.stderr),
+        command_line_wording(),
+        new_sandbox(allow_writes) as sandbox,
+    ):
         comparing = Comparing(sandbox, rules, vectors.value, coverage, record, say)
         with sandbox.files.in_place_of_real_ones():  # Importing a port may run a script of its own.
             pairs = sandbox.run(lambda: pair_up(matlab, python, scripts, subfolders, only or []))

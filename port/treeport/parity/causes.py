@@ -6,6 +6,7 @@ numbers for that to be more than luck. `remedies.py` has the causes that need th
 
 import numpy as np
 
+from treeport.messages import option
 from treeport.parity.distances import Flat
 from treeport.parity.values import DTYPES, Layout
 
@@ -16,9 +17,10 @@ _TRANSPOSE = "a transpose"
 def of_class(expected: Layout, actual: Layout) -> str:
     """For two values that are the same apart from their classes."""
     cause = f"a class: MATLAB has {expected.class_label} where the port has {actual.class_label}"
+    by_value = option("by_value", True)
     if actual.kind == "cell":
-        return f"{cause}. A Python list is a cell; return a NumPy array, or pass by_value=True"
-    return f"{cause}. The values are equal, so by_value=True accepts them"
+        return f"{cause}. A Python list is a cell; return a NumPy array, or pass {by_value}"
+    return f"{cause}. The values are equal, so {by_value} accepts them"
 
 
 def of_size(expected: Layout, actual: Layout) -> str:
@@ -46,7 +48,8 @@ def of_values(expected: Flat, actual: Flat, shape: tuple[int, ...], is_rounding:
         if _kinds(expected) < 3:
             return ""
         if _counts_from_one(expected, actual):
-            return "an index off by one: MATLAB counts from 1. Name such outputs in one_based="
+            advice = f"Name such outputs in {option('one_based')}"
+            return f"an index off by one: MATLAB counts from 1. {advice}"
     if _equal(_by_rows(expected, shape), actual) or _equal(_by_rows(actual, shape), expected):
         is_square = len(shape) == 2 and shape[0] == shape[1]
         return _TRANSPOSE if is_square else "row-major order; MATLAB reshapes with order='F'"

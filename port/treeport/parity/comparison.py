@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from treeport.arguments import read_names
 from treeport.errors import InputError
+from treeport.messages import option
 from treeport.parity import causes
 from treeport.parity.distances import Gap, Tolerance, differing, distance, largest_finite
 from treeport.parity.literals import matlab_literal
@@ -113,8 +114,9 @@ class Comparison:
         expected, actual = _as_map_like(expected, actual), _as_map_like(actual, expected)
         wanted = layout(expected, depth)
         if wanted.kind == "opaque":
-            cause = "such a value cannot be compared; name its field or output in ignore="
-            obstacle = f"{path} is {show(wanted)}, which cannot be compared; name it in --ignore"
+            advice = f"name it in {option('ignore')}"
+            cause = f"such a value cannot be compared; {advice}"
+            obstacle = f"{path} is {show(wanted)}, which cannot be compared; {advice}"
             shown = path, "class", show(wanted), f"{actual!r:.200}"
             yield Mismatch(*shown, cause=cause, obstacle=obstacle)
             return

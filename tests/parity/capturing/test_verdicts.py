@@ -31,7 +31,7 @@ def body(code):
         (TWICE, "f(1);\nfunction y = f(x)\ny = 2 * x;\nend", PORT, "", "f of its own"),
         (TWICE, "f(1);", PORT, "--ignore y", "leaves nothing"),
         (PICKY, "f(1); f(-1);", PORT, "", "(f.m:2, from demo.m:1)"),
-        (PICKY, "f(1);", PORT, "--coverage 1", "--coverage 1 asks"),
+        (PICKY, "f(1);", PORT, "--coverage 1", "--coverage 1.0 asks"),
     ],
     ids=lambda value: "",
 )
@@ -81,6 +81,8 @@ def test_real_differences(project):
         (TWICE, "f(1);", "def f(x): return 2 * x, 1", "class mismatch"),
         (TWICE, "f(1);", "def f(x): return np.int64(2)", "--by-value accepts"),
         (TWICE, "f(1);", "def f(x): return np.nextafter(2, 3)", "1 ULP apart"),
+        (TWICE, "f([1 2 4]);", "def f(x): return 2 * x - 1", "outputs in --one-based"),
+        (body("y = x;"), "f('rounding=True');", "def f(x): return 'a'", "'rounding=True'"),
         (PICKY, TRYING + "f(1);", PORT, "error my:id"),
         (TWICE, "f(1); oops", "def f(x): return 3 * x", "expected: 2.0"),
     ]

@@ -25,8 +25,6 @@ from treeport.parity.sessions.session import Session
 from treeport.parity.source.files import read_folders
 from treeport.parity.source.toolbox import Toolbox
 
-_OPTIONS = {"by_value=True": "--by-value", "rounding=True": "--rounding"}
-
 
 class Findings(NamedTuple):
     program: str
@@ -172,10 +170,7 @@ class Comparing:
                 package = port.module.partition(".")[0] if capture.keeps_state else ""
                 new_ports = partial(anew, partial(found.load, capture), package)
                 verdict = self.sandbox.run(partial(judge.judge, capture, new_ports))
-                explanation = verdict.explanation
-                for keyword, option in _OPTIONS.items():
-                    explanation = explanation.replace(keyword, option)
-                verdicts.append(replace(verdict, port=str(port), explanation=explanation))
+                verdicts.append(replace(verdict, port=str(port)))
         return Findings(source.program, source.version, verdicts)
 
     def _record(self, capture: Capture, source: Session) -> None:

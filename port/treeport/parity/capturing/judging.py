@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from treeport.messages import option
 from treeport.parity import wire
 from treeport.parity.capturing.calls import Capture
 from treeport.parity.capturing.choosing import choose_form
@@ -106,7 +107,8 @@ class CaptureJudge:
             tally.obstacles.append(f"{capture.function} was never called for a result")
         least = self.least_coverage
         if least and tally.status is Status.AGREES and (capture.coverage.share or 0) < least:
-            tally.obstacles.append(f"less of the code ran than --coverage {least:g} asks for")
+            asked = option("coverage", least)
+            tally.obstacles.append(f"less of the code ran than {asked} asks for")
         verdict.status, verdict.obstacles = tally.status, tally.why_no_pass()
         verdict.compared, verdict.rounded = tally.compared, tally.rounded
         verdict.differing = tally.counts[Result.DIFFERS]
@@ -144,7 +146,7 @@ class CaptureJudge:
         if {_without_subscript(one.path) for one in failure.mismatches} <= changed:
             return (
                 f"Octave itself gives another {', '.join(sorted(changed))} each time; "
-                "leave that out with --ignore"
+                f"leave that out with {option('ignore')}"
             )
         return ""
 

@@ -1,6 +1,7 @@
 """A place in which the user's code, MATLAB or Python, changes none of the user's files."""
 
 import contextlib
+import contextvars
 import ctypes
 import os
 import tempfile
@@ -46,7 +47,7 @@ class Sandbox:
             except BaseException as error:
                 ending.set_exception(error)
 
-        thread = threading.Thread(target=work, daemon=True)
+        thread = threading.Thread(target=contextvars.copy_context().run, args=[work], daemon=True)
         with patched(tempfile, {"tempdir": str(self.folder)}):
             thread.start()
             try:

@@ -5,6 +5,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
+from treeport.messages import option
 from treeport.parity.comparison import Comparison, Mismatch, Rules
 from treeport.parity.errors import OctaveError, UnsupportedValue
 from treeport.parity.judging.failures import explain, list_arguments
@@ -132,7 +133,9 @@ class Pairing:
         )
         findings = str(self._divergence(octave, failure, others))
         if is_rounding(mismatches):
-            findings += "\nRounding explains this difference, so rounding=True accepts it."
+            findings += (
+                f"\nRounding explains this difference, so {option('rounding', True)} accepts it."
+            )
         if rounded:
             findings += f"\nRounding alone explains {', '.join(rounded):.200}."
         if other_maths:

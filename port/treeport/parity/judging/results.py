@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 
+from treeport.messages import counted, option
 from treeport.parity.comparison import Comparison
 
 _MOST_REASONS = 3
@@ -81,13 +82,13 @@ class Tally:
         if not self.compared:
             return f"no {self.noun} gave values that could be compared"
         if self.comparison and not self.comparison.arrays:
-            return "--ignore or ignore= leaves nothing of the outputs"
+            return f"{option('ignore')} leaves nothing of the outputs"
         if self.comparison and not self.comparison.elements:
             return f"the outputs were empty in all {self.counted(self.compared)}"
         return ""
 
     def counted(self, count: int) -> str:
-        return f"{count:,} {self.noun}{'' if count == 1 else 's'}"
+        return counted(count, self.noun)
 
 
 def exit_status(statuses: Iterable[Status]) -> int:
