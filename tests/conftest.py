@@ -69,8 +69,8 @@ def pytest_collection_modifyitems(items):
 
     def turn(item):
         first, *inner = item.nodeid.partition("::")[0].removeprefix("tests/").split("/")
-        is_long = item.get_closest_marker("all_goldens") or not inner
-        return first != "parity", not is_long
+        is_whole_run = item.get_closest_marker("all_goldens") or "other_maths" in item.fixturenames
+        return first != "parity", not is_whole_run, bool(inner)
 
     items.sort(key=turn)
 
@@ -78,6 +78,10 @@ def pytest_collection_modifyitems(items):
 def pytest_collection_finish():
     gc.freeze()  # Otherwise each full collection walks through every library and every test.
     gc.set_threshold(100_000)
+
+
+def pytest_sessionfinish():
+    gc.freeze()  # So that no time goes into collecting what is about to end.
 
 
 def pytest_runtest_setup(item):

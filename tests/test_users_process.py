@@ -60,17 +60,10 @@ tp.plot_tree(tree).save("tree.png")
 """
 
 
-def changes(code, folder):
-    command = [sys.executable, "-c", STATE + code + CHANGES, EXAMPLES]
+def test_treeport_leaves_the_process_as_it_was_and_a_change_would_be_seen(tmp_path):
+    change = "\nnp.random.rand(); matplotlib.rcParams['font.size'] = 3"
+    command = [sys.executable, "-c", STATE + USE + CHANGES + change + CHANGES, EXAMPLES]
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "2"}  # So that a lowering would show.
-    return subprocess.check_output(command, cwd=folder, env=environment, text=True).strip()
-
-
-def test_treeport_leaves_the_process_as_it_was(tmp_path):
-    assert changes(USE, tmp_path) == "[]"
+    printed = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
+    assert printed.splitlines() == ["[]", "['random', 'matplotlib']"]
     assert {file.name for file in tmp_path.iterdir()} == {"m.json", "m.mat", "m.txt", "tree.png"}
-
-
-def test_a_change_would_be_seen(tmp_path):
-    code = "np.random.rand(); matplotlib.rcParams['font.size'] = 3"
-    assert changes(code, tmp_path) == "['random', 'matplotlib']"

@@ -2,13 +2,14 @@
 
 import warnings
 from functools import cache
+from unittest import mock
 
 import numpy as np
 import pytest
 
 import treeport as tp
 from treeport.formats.statistics.records import Record, labels
-from treeport.matfile.files import read_variables
+from treeport.matfile import files
 
 
 @pytest.fixture(scope="module")
@@ -16,10 +17,14 @@ def opened(shared):
     """A file's models, and its variables."""
 
     @cache
-    def opened(stem):
-        path = shared / f"data/models/statistics/{stem}.mat"
-        with warnings.catch_warnings(action="ignore"):  # The apps' files hold other models too.
-            return tp.load_models(path), read_variables(path)
+    def opened(stem, folder="data/models/statistics"):
+        path = shared / folder / f"{stem}.mat"
+        read_once = cache(files.read_variables)
+        with (
+            warnings.catch_warnings(action="ignore"),  # The apps' files hold other models too.
+            mock.patch.object(files, "read_variables", read_once),
+        ):
+            return tp.load_models(path), read_once(path)
 
     return opened
 
@@ -105,10 +110,9 @@ def test_adaboost_m2s_pseudo_losses(opened):
         weights = weights * np.exp(-alpha * margins)
 
 
-def test_logitboost_gives_matlabs_labels(shared):
-    path = shared / "matlab-trees/logitboost.mat"
-    with warnings.catch_warnings(action="ignore"):
-        model, variables = tp.load_models(path)["mdl"], read_variables(path)
+def test_logitboost_gives_matlabs_labels(opened):
+    models, variables = opened("logitboost", "matlab-trees")
+    model = models["mdl"]
     expected = labels(variables["mPred"], "")
     assert (model.predict(variables["Xp"]).tolist(), len(expected)) == (expected, 104)
     assert tp.audit(model).passed

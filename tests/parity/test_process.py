@@ -71,7 +71,7 @@ def soon(condition):
 @pytest.mark.parametrize(
     ("name", "kind", "words"),
     [
-        ("forever", OctaveTimeout, "did not return within 1 s"),
+        ("forever", OctaveTimeout, "did not return within 0.3 s"),
         ("forever_printing", OctaveTimeout, "did not return"),
         ("reads_a_line", OctaveError, "stdin"),
         ("pauses", OctaveTimeout, "wait for input"),
@@ -86,7 +86,7 @@ def soon(condition):
 def test_bad_code_gives_a_clear_error_and_the_next_call_its_own_answer(octave, name, kind, words):
     octave.call("plus", 0, 0)
     with pytest.raises(kind, match=words):
-        octave.call(name, timeout=1 if kind is OctaveTimeout else 60)
+        octave.call(name, timeout=0.3 if kind is OctaveTimeout else 60)
     assert [octave.call("plus", i, 1) for i in range(2)] == [1, 2]
 
 

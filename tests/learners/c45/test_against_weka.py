@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -50,14 +51,23 @@ def write_arff(path, X, y):
     path.write_text("\n".join([*header, "@data", rows]))
 
 
-def j48(*arguments):
+@pytest.fixture(scope="module")
+def j48():
+    """Returns what J48 prints for some options. One Java serves every run."""
+
+    def run(*options):
+        print(*options, sep="\t", file=java.stdin, flush=True)
+        return "".join(takewhile("DONE\n".__ne__, java.stdout))
+
     quick_start = "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"
-    command = ["java", *quick_start, "-cp", WEKA_JAR, "weka.classifiers.trees.J48"]
-    run = subprocess.run([*command, *arguments], capture_output=True, text=True, check=True)
-    return run.stdout
+    command = ["java", *quick_start, "-cp", WEKA_JAR, Path(__file__).with_name("RunJ48.java")]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as java:
+        yield run
 
 
-def assert_same_as_j48(folder, model, X, y, options=(), scale_for_j48=None):
+def assert_same_as_j48(j48, folder, model, X, y, options=(), scale_for_j48=None):
     """Train both on the even rows; compare sizes, and the answers for the odd rows."""
     train, test, saved = folder / "train.arff", folder / "test.arff", folder / "j48.model"
     for_j48 = X.assign(**{name: X[name] * by for name, by in (scale_for_j48 or {}).items()})
@@ -83,10 +93,10 @@ def test_size_on_the_whole_table(name):
 
 
 @pytest.mark.parametrize("name", TABLE_NAMES)
-def test_predictions_after_training_on_half(name, tmp_path):
+def test_predictions_after_training_on_half(name, j48, tmp_path):
     # J48 takes values within 1e-5 as equal, and refractive indices are that close.
     scale = {"RI": 1000} if name == "glass" else None
-    assert_same_as_j48(tmp_path, C45Classifier(), *read_weka_table(name), scale_for_j48=scale)
+    assert_same_as_j48(j48, tmp_path, C45Classifier(), *read_weka_table(name), scale_for_j48=scale)
 
 
 def generated_table(seed):
@@ -114,6 +124,6 @@ SETTINGS = [
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_generated_tables_and_other_settings(seed, tmp_path):
+def test_generated_tables_and_other_settings(seed, j48, tmp_path):
     parameters, options = SETTINGS[seed % len(SETTINGS)]
-    assert_same_as_j48(tmp_path, C45Classifier(**parameters), *generated_table(seed), options)
+    assert_same_as_j48(j48, tmp_path, C45Classifier(**parameters), *generated_table(seed), options)
