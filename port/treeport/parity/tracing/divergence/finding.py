@@ -95,8 +95,8 @@ def _is_sure(repair: Repair) -> bool:
 
 def have_the_same_numbers(repair: Repair) -> bool:
     """Whether no repair was found, and the outputs that differ look alike to the search."""
-    ours, theirs, twins = _valued(repair.matlab), _valued(repair.python), repair.twins
-    return not repair.pair and all(map(twins.port_has, ours)) and all(map(twins.matlab_has, theirs))
+    outputs = _valued(repair.matlab + repair.python)
+    return not repair.pair and all(map(repair.twins.is_matched, outputs))
 
 
 def _valued(events: list[Event]) -> list[Event]:
@@ -120,8 +120,10 @@ def _quote(spans: list[Span]) -> list[str]:
 
 def _evidence(repair: Repair) -> list[str]:
     twins = repair.twins
-    matlab = [each for each in _valued(repair.matlab) if repair.pair or not twins.port_has(each)]
-    python = [each for each in _valued(repair.python) if repair.pair or not twins.matlab_has(each)]
+    matlab, python = (
+        [each for each in _valued(events) if repair.pair or not twins.is_matched(each)]
+        for events in (repair.matlab, repair.python)
+    )
     if repair.pair is None and (len(matlab) != 1 or len(python) != 1):
         return []  # They are the outputs, which the mismatches show.
     ours, theirs = matlab[0], python[0]

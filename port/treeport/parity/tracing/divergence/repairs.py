@@ -6,7 +6,7 @@ port then passes, the slip lies at that variable, or among the unmatched values 
 computed from. The best repair is the one after which the most variables have twins.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from treeport.parity.tracing.divergence.flow import Event, Node, Trace, unmatched_sources
@@ -77,8 +77,8 @@ class RepairSearch:
 
     def _partial(self, latest: Repair) -> Repair | None:
         """In a port with several slips, mending the first makes only some later values agree."""
-        ours = _nodes(unmatched_sources(latest.matlab, latest.twins.port_has))
-        theirs = unmatched_sources(latest.python, latest.twins.matlab_has) - {*latest.python}
+        ours = _nodes(unmatched_sources(latest.matlab, latest.twins.is_matched))
+        theirs = unmatched_sources(latest.python, latest.twins.is_matched) - {*latest.python}
         for python in _nodes(theirs):
             pairs = filter(self._are_both_astray, self._pairs.for_node(python, ours, True))
             gains = [(self._gain(each), each) for each in self._repairs(pairs, must_pass=False)]
@@ -99,9 +99,8 @@ class RepairSearch:
                     # A float that is 1 short only looks like an index that counts from 0.
                     is_short = pair.python in had and not run.traces[0].amended_integer
                     was_lacking = not had or is_short
-                    repair = Repair([ours], [theirs], twins, run.passes, pair, was_lacking)
-                    if (was_lacking and _share_an_input(repair)) or self._is_specific(pair):
-                        yield repair
+                    if self._is_specific(pair):
+                        yield Repair([ours], [theirs], twins, run.passes, pair, was_lacking)
 
     def _is_specific(self, pair: Pair) -> bool:
         """False if other values pass too, as any divisor does when the dividend is 0."""
@@ -113,7 +112,7 @@ class RepairSearch:
 
     def _port_nodes(self, repair: Repair) -> list[Node]:
         """The unmatched ones behind it; then, since a match may be chance, some matched ones."""
-        is_matched = self._before.matlab_has
+        is_matched = self._before.is_matched
 
         def is_surely_matched(event: Event) -> bool:
             return not event.ends_block and is_matched(event) and self._before.is_telling(event)
@@ -149,18 +148,6 @@ class RepairSearch:
                 return 0
             gain += any(not any(agree(one, other, closeness) for other in given) for one in telling)
         return gain
-
-
-def _share_an_input(repair: Repair) -> bool:
-    twins = repair.twins
-    ours, theirs = _inputs(repair.matlab, twins.port_has), _inputs(repair.python, twins.matlab_has)
-    return any(twins.of.get(node, set()) & theirs for node in ours)
-
-
-def _inputs(events: list[Event], is_matched: Callable[[Event], bool]) -> set[Node]:
-    """The matched values that they were computed from."""
-    steps = unmatched_sources(events, is_matched)
-    return {source.node for step in steps for source in step.sources if source not in steps}
 
 
 def _another(value: Value | None) -> Value | None:

@@ -34,9 +34,9 @@ def suspects_of(repair: Repair) -> Suspects:
     """The repair's own events, and all the unmatched ones behind them."""
     twins = repair.twins
     python = unmatched_sources(
-        repair.python, lambda event: twins.matlab_has(event) and not event.is_side_effect
+        repair.python, lambda event: twins.is_matched(event) and not event.is_side_effect
     )
-    matlab = unmatched_sources(repair.matlab, twins.port_has)
+    matlab = unmatched_sources(repair.matlab, twins.is_matched)
     for end in repair.matlab:
         if end.ends_block and not is_telling(end.value):  # The line that set it matches by chance.
             matlab |= {source for source in end.sources if source.node.name == end.node.name}

@@ -1,11 +1,9 @@
 """Pair the variables of the two sides by their values, since ports rename them."""
 
-import bisect
 import hashlib
-import math
+import itertools
 import pickle
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -54,65 +52,19 @@ class Twins:
     followed: dict[Node, int] = field(default_factory=lambda: defaultdict(int))
     # By node of either side, the same for the first case, if the other cases begin alike too.
     in_step: dict[Node, int] = field(default_factory=lambda: defaultdict(int))
-    _unpaired_values: "dict[Trace, _Values]" = field(default_factory=dict)
 
     @property
     def count(self) -> int:
         return sum(map(bool, self.of.values()))
 
-    def port_has(self, event: Event) -> bool:
-        """Whether the port reproduces this event of MATLAB's first case."""
-        return self._is_met(event, self.matlab, self.python)
-
-    def matlab_has(self, event: Event) -> bool:
-        return self._is_met(event, self.python, self.matlab)
+    def is_matched(self, event: Event) -> bool:
+        """Whether the other side reproduces this event of the first case."""
+        return event.is_input or bool(self.of.get(event.node))
 
     def is_telling(self, event: Event) -> bool:
-        """Whether the port's event, or its node in another case, has a telling value."""
-        return any(map(is_telling, _samples(event, self.python)))
-
-    def _is_met(self, event: Event, own: list[Trace], other: list[Trace]) -> bool:
-        if event.is_input or self.of.get(event.node):
-            return True
-        # A telling value may also be met on another pass, or in another copy of the function.
-        return is_telling(event.value) and all(
-            value is None or self._unpaired(trace).holds(value)
-            for value, trace in zip(_samples(event, own), other, strict=True)
-        )
-
-    def _unpaired(self, trace: Trace) -> "_Values":
-        if trace not in self._unpaired_values:
-            values = (event.value for event in trace.events if not self.of.get(event.node))
-            self._unpaired_values[trace] = _Values(values, self.closeness)
-        return self._unpaired_values[trace]
-
-
-class _Values:
-    """Values in the order of their magnitudes, so that a search need not look at them all."""
-
-    def __init__(self, values: Iterable[Value | None], closeness: Closeness) -> None:
-        self._closeness = closeness
-        known = [(_magnitude(value), value) for value in values if value is not None]
-        known.sort(key=lambda each: each[0])
-        self._magnitudes, self._values = [each[0] for each in known], [each[1] for each in known]
-
-    def holds(self, value: Value) -> bool:
-        middle = _magnitude(value)
-        margin = 2 * (self._closeness.atol + self._closeness.rtol * middle)
-        first = bisect.bisect_left(self._magnitudes, middle - margin)
-        last = bisect.bisect_right(self._magnitudes, middle + margin)
-        return any(agree(value, each, self._closeness) for each in self._values[first:last])
-
-
-def _magnitude(value: Value) -> float:
-    if isinstance(value, float):
-        return abs(value) if math.isfinite(value) else 0
-    return float(np.max(np.abs(value), where=np.isfinite(value), initial=0))
-
-
-def _samples(event: Event, traces: list[Trace]) -> list[Value | None]:
-    """Its value, and its node's last one in each other case."""
-    return [event.value, *((trace.series.get(event.node) or [None])[-1] for trace in traces[1:])]
+        """Whether the port's event, or its node's last one in another case, has a telling value."""
+        others = (trace.series.get(event.node, [])[-1:] for trace in self.python[1:])
+        return any(map(is_telling, itertools.chain([event.value], *others)))
 
 
 class Matcher:
