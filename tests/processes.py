@@ -4,6 +4,7 @@ treeport itself is imported anew in each, as in a user's process.
 """
 
 import multiprocessing.forkserver
+import multiprocessing.util
 import os
 import runpy
 import subprocess
@@ -13,6 +14,8 @@ from pathlib import Path
 
 _LIBRARIES = """distributed hypothesis.strategies joblib matplotlib.figure numba
     octave_kernel.kernel pandas pytest rich.progress scipy.io sklearn.model_selection typer"""
+
+multiprocessing.util.get_temp_dir()  # The server's socket must not go into the folder of one test.
 
 
 def start_server():
