@@ -24,7 +24,7 @@ APART: dict[str, Any] = {
 
 # Its input ends when the owner does. Most janitors are dismissed before, so it loads nothing first.
 _SCRIPT = """\
-import signal, sys
+import _signal as signal, sys
 signal.signal(signal.SIGINT, signal.SIG_IGN)
 signal.signal(signal.SIGTERM, signal.SIG_IGN)
 last_pid = [0, *map(int, sys.stdin)][-1]
