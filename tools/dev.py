@@ -28,6 +28,17 @@ WEKA = Path("/usr/share/java/weka.jar")
 # Outside CI, the few tests that need one of these are skipped without it.
 CI_PACKAGES = "fontconfig fonts-wqy-microhei gcc graphviz libc6-dev octave-signal weka"
 
+# The tests start a thousand processes. With these, each asks the system for memory less often.
+ALLOCATOR = ":".join(
+    f"glibc.malloc.{setting}"
+    for setting in (
+        "hugetlb=1",
+        "top_pad=0x1000000",
+        "mmap_threshold=0x2000000",
+        "tcache_count=2000",
+    )
+)
+
 FIND_OCTAVE = """
 import sys
 from treeport.parity import Octave, OctaveNotFound
@@ -170,7 +181,8 @@ def test() -> None:
             sys.exit(f"CI needs Debian's {CI_PACKAGES}.")
     elif not WEKA.exists():
         say("Without Debian's weka package, the tests that compare C4.5 with Weka are skipped.")
-    say("Running the tests, which takes about seven minutes on two cores.")
+    say("Running the tests, which takes about five minutes on two cores.")
+    os.environ.setdefault("GLIBC_TUNABLES", ALLOCATOR)
     options = "-q", "-n", "auto", "--dist", "worksteal", "--durations", "15"
     run(PYTHON, "-m", "pytest", *options, *sys.argv[2:])
 

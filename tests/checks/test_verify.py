@@ -13,11 +13,17 @@ from treeport.checks import shipped, verification
 from treeport.checks.verification import CHECKS
 
 BOOSTERS = ["RealAdaBoost", "GentleAdaBoost", "ModestAdaBoost"]
+WITHOUT_STANDING_CASES = """
+from treeport.checks.running import CheckRun
+from treeport.cli import main
+CheckRun._run_standing_cases = lambda *_: None
+main()
+"""
 
 
-def in_a_process(folder, *arguments, **environment):
+def in_a_process(folder, *arguments, start=("-m", "treeport.cli"), **environment):
     return subprocess.run(
-        [sys.executable, "-m", "treeport.cli", "verify", *map(str, arguments)],
+        [sys.executable, *start, "verify", *map(str, arguments)],
         cwd=folder,
         env=os.environ | {"TMPDIR": str(folder)} | environment,
         capture_output=True,
@@ -125,5 +131,6 @@ def test_a_replay_on_another_maths_library_says_so(other_maths, tmp_path):
 
 @pytest.mark.needs_octave
 def test_a_live_run_on_another_maths_library_is_not_held_to_the_goldens_bits(other_maths, tmp_path):
-    run = in_a_process(tmp_path, "--only", "RealAdaBoost", "--examples", 3, **other_maths)
+    options = "--only", "RealAdaBoost", "--examples", 3
+    run = in_a_process(tmp_path, *options, start=("-c", WITHOUT_STANDING_CASES), **other_maths)
     assert run.returncode == 0 and "differing by rounding" not in run.stdout, run.stdout

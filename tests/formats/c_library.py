@@ -17,6 +17,8 @@ needs_gcc = pytest.mark.skipif(
 )
 STRICT = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC"]
 
+QUICK = "-O0"  # Exports differ only in their tables, and other tests optimise the code.
+
 
 class Compiled:
     def __init__(self, model, folder, level="-O2"):

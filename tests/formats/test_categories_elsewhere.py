@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import treeport as tp
-from tests.formats.c_library import Compiled, needs_gcc
+from tests.formats.c_library import QUICK, Compiled, needs_gcc
 from tests.formats.test_way_back import in_octave
 from treeport.parity import OctaveError
 
@@ -26,7 +26,7 @@ def test_sites_coded_as_numbers(run, octave, tmp_path):
     run("fit t.csv --model c45 --categorical site --out m.json")
     model, rows = tp.load_models("m.json")["m"], np.array([[n, "a"] for n in (1, 2, 3)], object)
     assert model.model_.predict(rows).tolist() == ["low", "mid", "high"]
-    assert Compiled(model, tmp_path).run(rows)[1] == ["low", "mid", "high"]
+    assert Compiled(model, tmp_path, QUICK).run(rows)[1] == ["low", "mid", "high"]
     assert in_octave(octave, model, rows, tmp_path)[0] == ["low", "mid", "high"]
 
 
@@ -45,7 +45,7 @@ def test_numbers_and_words_in_one_column(octave, tmp_path, estimator, categories
     model, rows = fitted_on(categories, estimator()), np.array(cells, object)[:, None]
     expected = [f"is {categories[place]!r}" for place in places]
     in_python = model.predict(pd.DataFrame(rows, columns=["site"])).tolist()
-    assert Compiled(model, tmp_path).run(rows)[1] == in_python
+    assert Compiled(model, tmp_path, QUICK).run(rows)[1] == in_python
     if estimator is not tp.BoostClassifier:  # It has no rule for unseen cells, and no .m file.
         assert in_octave(octave, model, rows, tmp_path)[0] == in_python == expected
 

@@ -8,14 +8,13 @@ import pandas as pd
 import pytest
 
 import treeport as tp
-from tests.formats.c_library import Compiled, needs_gcc
+from tests.formats.c_library import QUICK, Compiled, needs_gcc
 from tests.formats.test_way_back import in_octave
 from treeport.model.model import as_model
 from treeport.parity import Octave
 
 pytestmark = [needs_gcc, pytest.mark.filterwarnings("ignore:the model never predicts")]
 
-QUICK = "-O0"  # Exports differ only in their tables, and other tests optimise the code.
 WORDS = ["north", "é", "a b", "色", "01", "1", "x,y"]
 COLUMNS = {  # Each makes the cells to learn from, or with `is_new` those to predict.
     "size": lambda random, rows, is_new: random.integers(-6, 7, rows) / (8 if is_new else 4),
