@@ -102,6 +102,7 @@ def test_a_difference_is_traced_to_its_line_and_runs_alone(project):
 
 def test_the_command_loads_none_of_the_tree_code(project):
     project.write({"f.m": TWICE, "demo.m": "f(1);", "port.py": PORT})
+    project.write({"cmd.py": "raise SystemExit('a library took this for its own')"})
     words = "-X importtime -m treeport.cli compare f.m port --script demo.m"
     result = subprocess.run([sys.executable, *words.split()], capture_output=True, text=True)
     assert result.returncode == 0 and "treeport.parity.sessions.octave" in result.stderr

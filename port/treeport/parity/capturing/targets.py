@@ -52,6 +52,8 @@ def read_port_name(text: str) -> tuple[str, str]:
         folder, module = file.parent, file.name.removesuffix(".py")
     if not module or module.startswith("."):
         raise InputError(f"{text!r} names no module; write it as in my_port:smooth")
+    # Its libraries load now, before a file of the user's, such as code.py, could hide one.
+    importlib.import_module("treeport.parity.sessions.engine")
     sys.path[:0] = dict.fromkeys([str(folder), str(Path.cwd())])
     top = module.partition(".")[0]
     own = [folder / f"{top}.py", folder / top / "__init__.py"]
