@@ -131,7 +131,7 @@ def test_a_port_cannot_change_the_case(octave):
         assert_parity(octave, "abs", port, np.ones(1))
 
 
-@pytest.mark.parametrize("file", ["helpers/median", "Median"])
+@pytest.mark.parametrize("file", ["helpers/median", "private/median", "Median"])
 def test_octaves_own_function_cannot_stand_in_for_a_misplaced_file(toolbox, file):
     meant = toolbox.define(file, "y = 42;")
     with pytest.raises(InputError, match=re.escape(f"would not run {meant}")):

@@ -143,7 +143,7 @@ class _Columns:
         self.data, self.category_counts = data, category_counts
         columns, samples = data.shape
         self.steps = (samples, 1) if data.flags.c_contiguous else (1, columns)
-        self.values = read_only(data.ravel("K"))  # So that one compiled version serves all callers.
+        self.values = read_only(data.ravel("K"))
         widths = np.where(category_counts == 0, 1, np.maximum(category_counts, 0))
         self.first_features = np.cumsum(widths) - widths
         self.features = np.zeros(widths.sum(), FEATURE)

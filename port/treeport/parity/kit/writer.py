@@ -24,8 +24,20 @@ from treeport.parity.source.files import File, Folders, check_none_is_misplaced,
 from treeport.parity.source.toolbox import Toolbox
 
 _OWN_TOOLS = Path(__file__).parent / "m"
-_SHARED_NAMES = """as_statement clean_call feval full_path global kinds make_object read_value
-    set_up with_draws write_reply write_value"""
+_SHARED_NAMES = (
+    "as_statement",
+    "clean_call",
+    "feval",
+    "full_path",
+    "global",
+    "kinds",
+    "make_object",
+    "read_value",
+    "set_up",
+    "with_draws",
+    "write_reply",
+    "write_value",
+)
 
 
 @dataclass
@@ -176,7 +188,7 @@ class KitWriter(Session):
 
     def _tools(self) -> dict[str, bytes]:
         tools = {file.name: file for file in _OWN_TOOLS.glob("treeport_*.m")}
-        tools |= {f"treeport_{n}.m": DRIVER / f"treeport_{n}.m" for n in _SHARED_NAMES.split()}
+        tools |= {f"treeport_{n}.m": DRIVER / f"treeport_{n}.m" for n in _SHARED_NAMES}
         tools |= {f"draws/{file.name}": file for file in DRIVER.glob("draws/*.m")}
         contents = {f"tools/{name}": file.read_bytes() for name, file in tools.items()}
         for files in map(class_files, self._classes):

@@ -31,7 +31,9 @@ AUDIOREAD = "[varargout{{1:nargout}}] = treeport_audioread(varargin{{:}});"
 
 def watcher_files(names: Collection[str]) -> dict[str, str]:
     files = functions(" ".join(names), f"treeport_held(varargin);\n{IN_CALLER}")
-    return files | functions("audioread", AUDIOREAD) if "audioread" in names else files
+    if "audioread" in names:
+        files |= functions("audioread", AUDIOREAD)
+    return files
 
 
 def functions(names: str, body: str) -> dict[str, str]:

@@ -59,7 +59,7 @@ def check_none_is_misplaced(function: str, path: Iterable[Path]) -> None:
                 raise InputError(
                     f"Octave and MATLAB would not run {meant} for {function!r}. The file must be "
                     f"named {function}.m, and its folder must be on the path; subfolders=True (for "
-                    "pytest, the octave_subfolders setting) puts every subfolder there."
+                    "pytest, the octave_subfolders setting) puts all but private/ there."
                 )
 
 
