@@ -180,7 +180,7 @@ def watch_coverage(
     else:
         toolbox = Toolbox(live.code_folders())
         roots = toolbox.public_files() if names is None else set().union(*map(toolbox.find, names))
-        plan = Plan(toolbox, roots)
+        plan = Plan(toolbox, roots, live.version)
         with probing(live, plan, coverage_probes, _MOST_REHEARSALS):
             yield watch
         for outer in enclosing_plans(live):

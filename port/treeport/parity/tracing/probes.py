@@ -45,6 +45,7 @@ class Plan:
 
     toolbox: Toolbox
     roots: set[Path]
+    version: str  # of Octave
     number: int = field(default_factory=lambda: next(_PLAN_NUMBERS))
     callees: dict[Routine, Callees] = field(default_factory=dict)
     # By routine and mark: True once it is set, and False where that cannot be seen.
@@ -64,6 +65,8 @@ class Plan:
         self.unprobed = {routine for routine in self.numbers if routine.uses_ans}
         if self.unprobed:
             self.unprobed |= {routine for routine in self.numbers if routine.header is None}
+        if int(self.version.partition(".")[0]) > 7:  # Octave 10 crashes on their breakpoints.
+            self.unprobed |= {one for one in self.numbers if _is_in_a_split_classdef(one.file)}
         self.marks |= {(routine, 1): False for routine in self.unprobed}
 
     def note(self, key: tuple[Routine, int], is_set: bool) -> None:
@@ -186,6 +189,14 @@ def _entries(plan: Plan, files: set[Path], caller: Path | None = None) -> str:
 
 def _is_local_to_a_class(routine: Routine) -> bool:
     return not routine.is_method and read_source(routine.file).is_classdef
+
+
+def _is_in_a_split_classdef(file: Path) -> bool:
+    """Whether it belongs to a classdef that has methods in files of their own."""
+    folder = file.parent
+    definition = folder / f"{folder.name.removeprefix('@')}.m"
+    is_class = folder.name.startswith("@") and definition.is_file()
+    return is_class and read_source(definition).is_classdef and len([*folder.glob("*.m")]) > 1
 
 
 def _struct(**fields: str) -> str:

@@ -82,7 +82,7 @@ class MatlabTracer:
         raise CannotTell(f"{self.function} takes too many steps on this case to be followed")
 
     def _record(self, run: Callable[[], object]) -> list[_Record]:
-        plan = Plan(self._toolbox, self._toolbox.find(self.function))
+        plan = Plan(self._toolbox, self._toolbox.find(self.function), self._octave.version)
         with tempfile.TemporaryDirectory(dir=self._octave.folder) as folder:
             log = Path(folder, "values")
             log.touch()
