@@ -96,7 +96,7 @@ def test_a_folder_with_nothing_to_check_is_refused(verify, folder):
 
 @pytest.mark.parametrize(
     ("body", "cause"),
-    [("exit(0);", "called exit"), ("e = (;", "parse error"), ("e = lacking(x);", "lacking")],
+    [("exit(0);", "called exit"), ("e = (;", "syntax error"), ("e = lacking(x);", "lacking")],
 )
 def test_a_function_that_cannot_be_run_stops_no_other(verify, folder, body, cause):
     (folder / "entropy.m").write_text(f"function e = entropy(x)\n{body}\nend\n")

@@ -145,7 +145,9 @@ def test_a_late_error_a_misfit_and_functions_that_were_never_called(project):
     assert project.row("plot_wrong") == "no port"
 
 
-def test_functions_in_a_package(project):
+def test_functions_in_a_package(project, octave):
+    if not octave.version.startswith("7."):
+        pytest.skip("Octave 10 prefers the package in the current folder to its stand-ins")
     files = {
         "+geo/mean.m": "function [y, n] = mean(x)\ny = mean(x) + geo.flat.lift(1);\nn = 2;\nend\n",
         "+geo/+flat/lift.m": "function y = lift(x)\ny = x + 0.5;\ny = 3 * y;\nend\n",

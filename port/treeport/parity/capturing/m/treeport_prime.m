@@ -5,7 +5,7 @@ function treeport_prime(given, given_folder)
 persistent names folder is_first
 mlock();
 if nargin == 1 && ~is_first
-    treeport_stop(['it changed the path in a way that hid calls of ' given]);
+    treeport_stop(['its path or its folder hid calls of ' given '; --start-in another folder may help']);
 elseif nargin == 2
     [names, folder, is_first] = deal(given, given_folder, true);
 end
