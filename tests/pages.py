@@ -86,7 +86,7 @@ def _run(command):
         "COLUMNS": "100",
     }
     for start, module in _MODULES.items():
-        if command.startswith(start):
+        if command.startswith(start) and "--version" not in command:  # That tries the real script.
             return run_module(module, shlex.split(command.removeprefix(start)), environment)
     return subprocess.run(
         command,

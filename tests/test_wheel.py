@@ -105,8 +105,6 @@ def test_an_editor_offers_every_public_name(module, site, tmp_path, monkeypatch)
 def test_mypy_finds_a_misspelt_name(python):
     code = "import treeport as tp\ntp.GentleAdaBost(1)\ntp.tree_node_w(3)\ntp.entropy()"
     bare = "--python-executable", sys._base_executable  # So mypy does not read the libraries.
-    first, second, _ = python(
-        "-m", "mypy", *bare, f"--cache-dir={os.devnull}", "-c", code
-    ).stdout.splitlines()
+    first, second, _ = python("-m", "mypy", *bare, "-c", code).stdout.splitlines()
     assert ':2: error: Module has no attribute "GentleAdaBost"; maybe "GentleAdaBoost"' in first
     assert ':4: error: Missing positional argument "label"' in second

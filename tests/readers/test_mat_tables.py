@@ -145,10 +145,8 @@ def test_each_of_matlabs_own_tables_is_read_or_refused_by_name(shared, version, 
     path = shared / f"data/tables/matio_tables_{version}.mat"
     expected = mat_io().load_from_mat(str(path), variable_names=["table_numeric"])["table_numeric"]
     assert read_table(path, variable="table_numeric").to_dict("list") == expected.to_dict("list")
-    variables = read_variables(path)
-    monkeypatch.setattr(
-        mat_grids, "read_variables", lambda _: variables
-    )  # It parses the whole file.
+    variables = read_variables(path)  # Each call parses the whole file.
+    monkeypatch.setattr(mat_grids, "read_variables", lambda _: variables)
     for name in list(variables)[:: 1 if version == "v7" else 8]:
         try:
             assert len(read_table(path, variable=name))

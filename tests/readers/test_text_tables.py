@@ -77,9 +77,8 @@ VARIANTS = {
 def pieces(request, monkeypatch):
     if request.param == "many pieces":
         monkeypatch.setattr(parsing, "_LEAST_PIECE_ROWS", 3)
-        monkeypatch.setattr(
-            parsing, "_PIECE_BYTES", 2000 if "far_down" in request.node.name else 20
-        )
+        is_long = "far_down" in request.node.name
+        monkeypatch.setattr(parsing, "_PIECE_BYTES", 2000 if is_long else 20)
 
 
 def assert_is_the_table(data):

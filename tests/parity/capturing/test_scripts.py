@@ -31,7 +31,7 @@ save results y; clear y; load results; assert(isequal(y, 2 * x)); save old.mat x
 mkdir out; csvwrite('out/y.csv', y); copyfile('out/y.csv', 'b.csv'); f(csvread('b.csv'));
 imwrite(uint8(magic(4)), 'out/m.png'); f(double(imread('out/m.png')));
 audiowrite('a.wav', [0; 0.5], 8000); assert(numel(audioread('a.wav')) == 2);
-file = fopen('log.txt', 'a'); fprintf(file, 'new'); fclose(file); diary other.txt
+file = fopen('log.txt', 'a'); fprintf(file, 'new'); fclose(file); diary log.txt
 assert(strcmp(fileread('log.txt'), 'oldnew')); movefile('log.txt', 'out');
 delete data/*.txt; assert(~exist('data/x.txt', 'file') && isfile('out/log.txt')); rmdir('lib', 's');
 delete link; assert(fopen('none/a.txt', 'w') < 0);
