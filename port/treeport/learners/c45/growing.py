@@ -61,6 +61,7 @@ def grow(
         cuts=np.empty(len(entries), np.int64),
     )
     group_of = np.empty(len(X), np.int64)
+    X = read_only(X)
 
     root_counts = np.bincount(labels, weights)[np.newaxis]
     class_count = root_counts.shape[1]
@@ -83,7 +84,7 @@ def grow(
         _check_size(node_count + branch_count, class_count)
 
         bounds, shares, branch_counts = divide(
-            read_only(X), labels, class_count, feature, threshold, branch_count, rows, weights
+            X, labels, class_count, feature, threshold, branch_count, rows, weights
         )
         regroup(entries, start, rows, bounds, group_of)
         parent = (entries, start, rows, weights, bounds, shares)

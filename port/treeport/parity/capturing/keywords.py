@@ -40,17 +40,18 @@ def with_keywords(
         names = [found for name in args[start::2] if (found := keyword(name))]
         if 2 * len(names) == len(args) - start:
             keywords = dict(zip(names, args[start + 1 :: 2], strict=True))
-            if _fits(signature, args[:start], keywords) or not _fits(signature, args, {}):
+            if not bind_error(signature, args[:start], keywords) or bind_error(signature, args, {}):
                 return args[:start], keywords
     return args, {}
 
 
-def _fits(signature: inspect.Signature, args: Case, keywords: dict[str, Any]) -> bool:
+def bind_error(signature: inspect.Signature, args: Case, keywords: dict[str, Any]) -> str:
+    """Why the arguments do not fit the signature, or "" if they do."""
     try:
         signature.bind(*args, **keywords)
-    except TypeError:
-        return False
-    return True
+    except TypeError as error:
+        return str(error)
+    return ""
 
 
 def plain(name: str) -> str:

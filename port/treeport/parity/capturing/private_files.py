@@ -25,7 +25,7 @@ class PrivateFiles:
     def __init__(self, folder: Path) -> None:
         self._folder, self._home = folder, Path.cwd()
         self._written = folder / "written"
-        self._in_memory = set(Path("/dev/shm").glob("*"))  # These are files, and no devices.
+        self._shm_entries = set(Path("/dev/shm").glob("*"))  # These are files, and no devices.
         self.were_read: set[Path] = set()  # in the port's last run
 
     def real_name(self, name: str) -> str:
@@ -127,7 +127,8 @@ class PrivateFiles:
         folder = "" if os.path.isabs(name) else self.real_name(os.getcwd())  # noqa: PTH109, PTH117
         whole = Path(os.path.normpath(Path(folder, name)))
         is_own = whole.is_relative_to(self._folder) and not _exists(self._places(whole)[1])
-        is_device = whole.is_relative_to("/dev") and Path(*whole.parts[:4]) not in self._in_memory
+        shm_entry = Path(*whole.parts[:4])  # /dev/shm/data, for /dev/shm/data/table.csv
+        is_device = whole.is_relative_to("/dev") and shm_entry not in self._shm_entries
         return None if is_own or is_device or not name else whole
 
     def _places(self, whole: Path) -> tuple[Path, Path]:

@@ -16,7 +16,7 @@ import numpy as np
 
 from treeport.parity.capturing.calls import Call, Capture
 from treeport.parity.capturing.forms import SNAKE_CASE, ArgumentForm
-from treeport.parity.capturing.keywords import signature_of, with_keywords
+from treeport.parity.capturing.keywords import bind_error, signature_of, with_keywords
 from treeport.parity.capturing.private_files import PrivateFiles
 from treeport.parity.capturing.targets import main_function
 from treeport.parity.comparison import Comparison, Mismatch, Rules
@@ -74,10 +74,7 @@ class CalledPort:
     def misfit(self, args: Case) -> str:
         """Why the port cannot take these arguments, if it cannot."""
         args, keywords = self.arguments(args)
-        try:
-            if self.signature:
-                self.signature.bind(*args, **keywords)
-        except TypeError as error:
+        if self.signature and (error := bind_error(self.signature, args, keywords)):
             return f"its arguments do not fit the port's signature {self.signature}: {error}"
         return ""
 

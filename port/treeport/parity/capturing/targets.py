@@ -52,7 +52,7 @@ def read_port_name(text: str) -> tuple[str, str]:
         folder, module = file.parent, file.name.removesuffix(".py")
     if not module or module.startswith("."):
         raise InputError(f"{text!r} names no module; write it as in my_port:smooth")
-    # Its libraries load now, before a file of the user's, such as code.py, could hide one.
+    # The engine's libraries load now, before a user's file, such as code.py, could hide one.
     importlib.import_module("treeport.parity.sessions.engine")
     sys.path[:0] = dict.fromkeys([str(folder), str(Path.cwd())])
     top = module.partition(".")[0]

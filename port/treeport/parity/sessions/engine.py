@@ -24,7 +24,7 @@ from pexpect.popen_spawn import PopenSpawn
 from pexpect.spawnbase import SpawnBase
 
 from treeport.parity.errors import EndedEarlier, OctaveCrash, OctaveNotFound, OctaveTimeout
-from treeport.parity.sessions.janitor import APART, Janitor, end_process_tree
+from treeport.parity.sessions.janitor import IN_OWN_GROUP, Janitor, end_process_tree
 from treeport.parity.sessions.randomness import twister_state
 from treeport.parity.sessions.session import DRIVER, Request
 
@@ -55,7 +55,7 @@ class _Child(PopenSpawn):
             stderr=subprocess.STDOUT,
             cwd=folder,
             env=environment,
-            **APART,
+            **IN_OWN_GROUP,
         )
         self._read_queue: queue.Queue[bytes | None] = queue.Queue(_MOST_UNREAD_CHUNKS)
         self._read_thread = threading.Thread(target=self._read_incoming, daemon=True)

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 # A child in a process group of its own is spared our signals, and ends with all that it started.
-APART: dict[str, Any] = {
+IN_OWN_GROUP: dict[str, Any] = {
     "stdin": subprocess.PIPE,
     "bufsize": 0,
     "start_new_session": True,
@@ -39,7 +39,7 @@ class Janitor:
             [sys.executable, "-I", "-S", "-c", _SCRIPT, __file__, folder],
             cwd=folder.parent,  # Windows could not remove the user's folder while this is in it.
             stdout=subprocess.DEVNULL,
-            **APART,
+            **IN_OWN_GROUP,
         )
 
     def watch(self, pid: int) -> None:

@@ -115,8 +115,10 @@ class Octave(Session):
     def refresh(self) -> None:
         with self._lock, contextlib.suppress(EndedEarlier):  # A new Octave reads every file anew.
             if changed := self._sources.changed():
-                is_plain = all(file.parent in self._ledger.folders for file in changed)
-                self._run("treeport_rehash", [] if is_plain else [*map(str, self.code_folders())])
+                # Only a change in a private, class or package folder needs the path read afresh.
+                are_on_path = all(file.parent in self._ledger.folders for file in changed)
+                to_read_afresh = [] if are_on_path else [*map(str, self.code_folders())]
+                self._run("treeport_rehash", to_read_afresh)
                 self._forget_functions()
 
     def locate(self, name: str) -> Path | None:
